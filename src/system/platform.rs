@@ -1,0 +1,114 @@
+//! Everything that differs between Linux, macOS and Windows.
+
+pub use native::*;
+
+#[cfg(unix)]
+mod native {
+    use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+    use std::io::{self, IsTerminal};
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+    use std::path::Path;
+
+    use rustix::process::{Pid, geteuid, getppid, test_kill_process};
+
+    use crate::Ms;
+
+    pub const DATA_HOME_VARIABLE: &str = "XDG_DATA_HOME";
+
+    /// Time awake since boot, comparable between processes.
+    #[cfg(not(target_os = "macos"))]
+    pub fn monotonic_ms() -> Option<Ms> {
+        let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+        Some(time.tv_sec * 1000 + time.tv_nsec / 1_000_000)
+    }
+
+    /// On macOS it is the uptime clock, not the monotonic one, that stops during sleep.
+    #[cfg(target_os = "macos")]
+    pub fn monotonic_ms() -> Option<Ms> {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a live `timespec`, which is all that the call writes.
+        let status = unsafe { libc::clock_gettime(libc::CLOCK_UPTIME_RAW, &mut time) };
+        (status == 0).then(|| time.tv_sec * 1000 + time.tv_nsec / 1_000_000)
+    }
+
+    pub fn is_mine(metadata: &Metadata) -> bool {
+        metadata.uid() == geteuid().as_raw()
+    }
+
+    pub fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
+        options.mode(0o600)
+    }
+
+    pub fn create_private_dir(path: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path)
+    }
+
+    pub fn parent_process() -> Option<u32> {
+        getppid().map(|pid| pid.as_raw_pid().unsigned_abs())
+    }
+
+    /// `None` where the platform cannot tell.
+    pub fn is_alive(process: u32) -> Option<bool> {
+        let pid = Pid::from_raw(process.try_into().ok()?)?;
+        Some(test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+    }
+
+    /// The terminal that another process prints to. Only Linux offers a way to it.
+    pub fn terminal_of(process: u32) -> Option<File> {
+        let output = format!("/proc/{process}/fd/1");
+        // Opening a pipe could block, so look before opening.
+        let device = std::fs::read_link(&output).ok()?;
+        let file = device.starts_with("/dev").then(|| File::options().write(true).open(output))?;
+        file.ok().filter(File::is_terminal)
+    }
+
+    /// One word of a command line for the user's shell.
+    pub fn shell_word(word: &str) -> String {
+        shlex::try_quote(word).unwrap_or_default().into_owned()
+    }
+}
+
+#[cfg(windows)]
+mod native {
+    use std::fs::{File, Metadata, OpenOptions};
+    use std::io;
+    use std::path::Path;
+
+    use crate::Ms;
+
+    pub const DATA_HOME_VARIABLE: &str = "LOCALAPPDATA";
+
+    /// Without a clock that processes share, durations follow the wall clock.
+    pub fn monotonic_ms() -> Option<Ms> {
+        None
+    }
+
+    /// A profile's directories are private by their inherited access lists.
+    pub fn is_mine(_: &Metadata) -> bool {
+        true
+    }
+
+    pub fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
+        options
+    }
+
+    pub fn create_private_dir(path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(path)
+    }
+
+    pub fn parent_process() -> Option<u32> {
+        None
+    }
+
+    pub fn is_alive(_: u32) -> Option<bool> {
+        None
+    }
+
+    pub fn terminal_of(_: u32) -> Option<File> {
+        None
+    }
+
+    pub fn shell_word(word: &str) -> String {
+        if word.contains(' ') { format!("\"{word}\"") } else { word.to_owned() }
+    }
+}
