@@ -1,0 +1,4 @@
+//! Tests that run the binary. They are one crate, so that they link once.
+
+#[path = "../support/mod.rs"]
+mod support;
