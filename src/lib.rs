@@ -2,8 +2,10 @@
 //! reach it; the public interface is the command line. `docs/architecture.md` has the map.
 
 pub mod cli;
+pub mod commands;
 pub mod format;
 pub mod id;
+pub mod project;
 pub mod system;
 
 /// An instant in UTC milliseconds since 1970, or a length of time in milliseconds.

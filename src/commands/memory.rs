@@ -1,0 +1,260 @@
+//! How long each project's commands have taken, in one small append-only file per project.
+//!
+//! Writers hold a lock. Readers need none, and sort out repeats themselves, so that teaching a run
+//! is one append.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+
+use super::file::{self, Header};
+use super::{CommandStats, Run, RunOutcome};
+use crate::id::Id;
+use crate::project::{Project, Salt};
+use crate::system::files::{self, DataDir};
+use crate::{DAY, MINUTE, Ms, SECOND};
+
+const KEPT_FOR: Ms = 90 * DAY;
+const MOST_ROWS: usize = 2000;
+/// Bytes that may be appended to a file before it is compacted.
+const GROWTH: u64 = 32 << 10;
+const FILE_LIMIT: u64 = 16 << 20;
+const PATIENCE: Duration = Duration::from_millis(250);
+const FORGOTTEN: &str = "forgotten";
+const EVERY_PROJECT: &str = "all";
+
+/// Where a project's runs are filed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Scope {
+    pub tag: Id,
+    /// Where the plugin's runs are, since it knew a project only by name.
+    pub name_tag: Option<Id>,
+}
+
+impl Scope {
+    pub fn of(salt: Salt, project: &Project) -> Self {
+        let name_tag = project.name.as_deref().map(|name| Self::named(salt, name).tag);
+        Self { tag: salt.tag(project.id), name_tag }
+    }
+
+    /// The runs imported under a name.
+    pub fn named(salt: Salt, name: &str) -> Self {
+        Self { tag: salt.tag(Id::of("name").with(name)), name_tag: None }
+    }
+
+    fn tags(self) -> impl Iterator<Item = Id> {
+        std::iter::once(self.tag).chain(self.name_tag)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    pub(super) directory: PathBuf,
+}
+
+impl Memory {
+    pub fn new(data: &DataDir) -> Self {
+        Self { directory: data.join("commands") }
+    }
+
+    /// Teaching a run twice changes nothing. `name` is stored, so pass it only with consent.
+    pub fn learn(&self, scope: Scope, name: Option<&str>, runs: &[Run], now: Ms) -> io::Result<()> {
+        let is_fit = |run: &&Run| run.at >= now - KEPT_FOR && file::is_plausible(run);
+        if !runs.iter().any(|run| is_fit(&run)) {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        let since = self.remembered_since(scope)?;
+        let rows = file::rows(runs.iter().filter(is_fit).filter(|run| run.at >= since));
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let path = self.path(scope.tag);
+        let mut stored = files::open_private(&path, File::options().read(true).append(true))?;
+        let mut start = [0; 512];
+        let length = stored.read(&mut start)?;
+        let old = Header::parse(&String::from_utf8_lossy(&start[..length])).unwrap_or_default();
+        refuse_newer(&old)?;
+        let header = Header {
+            version: file::VERSION,
+            name_tag: old.name_tag.or(scope.name_tag),
+            name: old.name.clone().or_else(|| name.map(str::to_owned)),
+            ..old
+        };
+        let size = stored.metadata()?.len() + rows.len() as u64;
+        if header == old && size <= old.compacted.saturating_add(GROWTH) {
+            return stored.write_all(rows.as_bytes());
+        }
+        drop(stored);
+        self.compact(scope.tag, &header, &(self.text(scope.tag)? + &rows), now - KEPT_FOR)
+    }
+
+    /// `except` leaves out the call that is being described.
+    pub fn stats(
+        &self,
+        scope: Scope,
+        key: &str,
+        now: Ms,
+        except: Option<Id>,
+    ) -> Option<CommandStats> {
+        let mut runs = self.runs(scope, now, |text| file::runs_of(text, key));
+        runs.retain(|run| Some(run.call) != except);
+        CommandStats::of(distinct(runs))
+    }
+
+    /// Largest median first.
+    pub fn all(&self, scope: Scope, now: Ms) -> Vec<CommandStats> {
+        by_key(self.runs(scope, now, file::runs))
+    }
+
+    /// Each project's tag, stored name and commands. Imported runs join the project of their name.
+    pub fn projects(&self, now: Ms) -> Vec<(Id, Option<String>, Vec<CommandStats>)> {
+        let header = |tag| Some((tag, Header::parse(&self.text(tag).ok()?).unwrap_or_default()));
+        let headers: BTreeMap<_, _> = self.tags().into_iter().filter_map(header).collect();
+        let is_joined = |tag: Id| headers.values().any(|header| header.name_tag == Some(tag));
+        let project = |(&tag, header): (&Id, &Header)| {
+            let imported_name = || headers.get(&header.name_tag?)?.name.clone();
+            let commands = self.all(Scope { tag, name_tag: header.name_tag }, now);
+            (tag, header.name.clone().or_else(imported_name), commands)
+        };
+        let projects = headers.iter().filter(|(tag, _)| !is_joined(**tag)).map(project);
+        projects.filter(|(_, _, commands)| !commands.is_empty()).collect()
+    }
+
+    /// Forgets one project or all, for good: no run up to `now` can be learnt again.
+    pub fn forget(&self, scope: Option<Scope>, now: Ms) -> io::Result<()> {
+        let _lock = self.lock()?;
+        let tags = scope.map_or_else(|| self.tags(), |scope| scope.tags().collect());
+        match scope {
+            Some(_) => tags.iter().try_for_each(|tag| self.bar(&tag.to_string(), now + 1))?,
+            None => self.bar(EVERY_PROJECT, now + 1)?,
+        }
+        let paths = tags.into_iter().map(|tag| self.path(tag));
+        paths.filter(|path| path.exists()).try_for_each(fs::remove_file)
+    }
+
+    pub fn forget_before(&self, at: Ms) -> io::Result<()> {
+        let _lock = self.lock()?;
+        self.bar(EVERY_PROJECT, at)?;
+        self.tags().into_iter().try_for_each(|tag| {
+            let text = self.text(tag)?;
+            self.compact(tag, &Header::parse(&text).unwrap_or_default(), &text, at)
+        })
+    }
+
+    fn runs(&self, scope: Scope, now: Ms, parse: impl Fn(&str) -> Vec<Run>) -> Vec<Run> {
+        let read = |tag| self.text(tag).map(|text| parse(&text)).unwrap_or_default();
+        let mut runs = read(scope.tag);
+        let mut imported = scope.name_tag.map(read).unwrap_or_default();
+        // The plugin and a transcript can both have seen a run. The plugin kept no call ids.
+        let is_same = |ours: &Run, theirs: &Run| {
+            (ours.at - theirs.at).abs() <= 2 * SECOND && ours.key == theirs.key
+        };
+        imported.retain(|theirs| !runs.iter().any(|ours| is_same(ours, theirs)));
+        runs.append(&mut imported);
+        runs.retain(|run| run.at >= now - KEPT_FOR);
+        runs
+    }
+
+    fn compact(&self, tag: Id, header: &Header, text: &str, since: Ms) -> io::Result<()> {
+        let mut runs = file::runs(text);
+        runs.retain(|run| run.at >= since);
+        let mut runs: Vec<_> = by_key(runs).into_iter().flat_map(|stats| stats.recent).collect();
+        if runs.is_empty() {
+            return fs::remove_file(self.path(tag));
+        }
+        runs.sort_by_key(|run| run.at);
+        let rows = file::rows(&runs[runs.len().saturating_sub(MOST_ROWS)..]);
+        files::replace_private(&self.path(tag), header.above(&rows).as_bytes())
+    }
+
+    fn path(&self, tag: Id) -> PathBuf {
+        self.directory.join(tag.to_string())
+    }
+
+    fn text(&self, tag: Id) -> io::Result<String> {
+        let text = files::read_text(&self.path(tag), FILE_LIMIT)?.unwrap_or_default();
+        refuse_newer(&Header::parse(&text).unwrap_or_default())?;
+        Ok(text)
+    }
+
+    fn tags(&self) -> Vec<Id> {
+        let entries = fs::read_dir(&self.directory).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    }
+
+    fn lock(&self) -> io::Result<File> {
+        let lock = files::open_private(&self.directory.join("lock"), File::options().write(true))?;
+        let busy = || io::Error::new(io::ErrorKind::TimedOut, "command memory is busy; try again");
+        files::lock(&lock, PATIENCE)?.then_some(lock).ok_or_else(busy)
+    }
+
+    fn bar(&self, whom: &str, before: Ms) -> io::Result<()> {
+        let row = format!("\n{whom}\t{before}");
+        files::append_private(&self.directory.join(FORGOTTEN), row.as_bytes())
+    }
+
+    fn remembered_since(&self, scope: Scope) -> io::Result<Ms> {
+        let bars =
+            files::read_text(&self.directory.join(FORGOTTEN), FILE_LIMIT)?.unwrap_or_default();
+        let applies =
+            |whom: &str| whom == EVERY_PROJECT || scope.tags().any(|tag| whom.parse() == Ok(tag));
+        let bars = bars.lines().filter_map(|row| row.split_once('\t'));
+        Ok(bars
+            .filter(|bar| applies(bar.0))
+            .filter_map(|bar| bar.1.parse().ok())
+            .max()
+            .unwrap_or(0))
+    }
+}
+
+fn refuse_newer(header: &Header) -> io::Result<()> {
+    if header.version > file::VERSION {
+        return Err(io::Error::other("a newer timestamps wrote this command memory; upgrade"));
+    }
+    Ok(())
+}
+
+fn by_key(runs: Vec<Run>) -> Vec<CommandStats> {
+    let mut keys: BTreeMap<CompactString, Vec<Run>> = BTreeMap::new();
+    for run in runs {
+        keys.entry(run.key.clone()).or_default().push(run);
+    }
+    let mut all: Vec<_> = keys.into_values().map(distinct).filter_map(CommandStats::of).collect();
+    all.sort_by_key(|stats| Reverse(stats.median_ms));
+    all
+}
+
+/// One run per call, oldest first. The first telling stands, unless it is a stop at the limit and
+/// the call went on to finish.
+fn distinct(runs: Vec<Run>) -> Vec<Run> {
+    let mut calls: HashMap<Id, Vec<usize>> = HashMap::new();
+    let mut kept: Vec<Run> = Vec::new();
+    for run in runs {
+        let finishes = |stop: &Run, end: &Run| {
+            stop.outcome == RunOutcome::Limit
+                && end.outcome != RunOutcome::Limit
+                && (-MINUTE..DAY).contains(&(end.at - stop.at))
+        };
+        let is_same = |old: &Run| {
+            (old.at - run.at).abs() <= MINUTE || finishes(old, &run) || finishes(&run, old)
+        };
+        let earlier = calls.entry(run.call).or_default();
+        match earlier.iter().copied().find(|&index| is_same(&kept[index])) {
+            Some(index) if finishes(&kept[index], &run) => kept[index] = run,
+            Some(_) => {}
+            None => {
+                earlier.push(kept.len());
+                kept.push(run);
+            }
+        }
+    }
+    kept.sort_by_key(|run| run.at);
+    kept
+}
