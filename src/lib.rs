@@ -2,11 +2,16 @@
 //! reach it; the public interface is the command line. `docs/architecture.md` has the map.
 
 pub mod cli;
+pub mod clients;
 pub mod commands;
 pub mod format;
 pub mod id;
+pub mod library;
 pub mod project;
+pub mod session;
 pub mod system;
+pub mod timeline;
+pub mod transcript;
 
 /// An instant in UTC milliseconds since 1970, or a length of time in milliseconds.
 pub type Ms = i64;

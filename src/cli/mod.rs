@@ -1,6 +1,54 @@
 //! The command line: parsing, dispatch and exit codes. Each command has its own file.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use color_eyre::Result;
+
+use crate::system::Env;
+
+const EXAMPLES: &str = "\
+Examples:
+  timestamps install                   Set up every client that is found
+  timestamps                           Open the dashboard
+  timestamps configure --tz=tokyo      Change one setting
+  timestamps stats --since=7d --json   Last week, for a program
+  timestamps stats --by=day --project=shop --idle-after=15m --csv
+                                       A timesheet";
+
+/// A clock for Claude Code, Codex and Pi, and a true account of where the time went.
+#[derive(Parser)]
+#[command(name = "timestamps", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+impl Command {
+    fn run(self, _env: &Env) -> Result<ExitCode> {
+        match self {
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "timestamps", &mut script);
+                print(script)
+            }
+            Self::Man => {
+                let mut page = Vec::new();
+                clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+                print(page)
+            }
+        }
+    }
+}
 
 /// A mistake in how the program was called. It ends the program with exit code 2.
 #[derive(Debug)]
@@ -14,6 +62,23 @@ impl std::fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
+/// A command's whole output. Unlike `print!`, this does not panic on a closed pipe.
+fn print(output: impl AsRef<[u8]>) -> Result<ExitCode> {
+    io::stdout().write_all(output.as_ref())?;
+    Ok(ExitCode::SUCCESS)
+}
+
 pub fn main() -> ExitCode {
-    ExitCode::SUCCESS
+    let env = Env::of_process();
+    let arguments: Vec<_> = std::env::args_os().collect();
+    Cli::parse_from(arguments).command.run(&env).unwrap_or_else(|error| {
+        let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
+            cause.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+        };
+        if error.chain().any(is_closed_pipe) {
+            return ExitCode::SUCCESS;
+        }
+        _ = writeln!(io::stderr(), "timestamps: {error:#}");
+        ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+    })
 }

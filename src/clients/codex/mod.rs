@@ -1,0 +1,47 @@
+//! Codex.
+
+mod calls;
+mod records;
+mod rollout;
+mod tools;
+
+use std::path::PathBuf;
+
+use color_eyre::Result;
+
+use super::Client;
+use crate::system::Env;
+use crate::transcript::{self, Origin, Reader};
+
+pub struct Codex;
+
+impl Client for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn home(&self, env: &Env) -> Result<PathBuf> {
+        env.path_or_home("CODEX_HOME", ".codex")
+    }
+
+    fn session_variable(&self) -> &'static str {
+        "CODEX_SESSION_ID"
+    }
+
+    fn transcript_roots(&self, env: &Env) -> Result<Vec<PathBuf>> {
+        let home = self.home(env)?;
+        Ok(vec![home.join("sessions"), home.join("archived_sessions")])
+    }
+
+    fn origin(&self, line: &[u8]) -> Option<Origin> {
+        rollout::origin(line)
+    }
+
+    fn reader(&self, saved: &[u8]) -> Box<dyn Reader> {
+        transcript::restore::<rollout::Rollout>(saved)
+    }
+}

@@ -1,0 +1,45 @@
+//! The coding agents. Each folder holds all that is known of one: its payloads, its replies, its
+//! transcripts and how it is set up. A new one implements [`Client`] and joins [`ALL`].
+
+pub mod claude;
+pub mod codex;
+pub mod pi;
+
+use std::path::PathBuf;
+
+use color_eyre::Result;
+
+use crate::system::Env;
+use crate::transcript::{Origin, Reader};
+
+pub static ALL: [&dyn Client; 3] = [&claude::Claude, &codex::Codex, &pi::Pi];
+
+pub trait Client: Sync {
+    /// As typed on the command line, and stored.
+    fn name(&self) -> &'static str;
+
+    fn title(&self) -> &'static str;
+
+    /// The directory of the client's own files.
+    fn home(&self, env: &Env) -> Result<PathBuf>;
+
+    /// The variable that tells the agent's commands which session they run in.
+    fn session_variable(&self) -> &'static str;
+
+    /// The directories under which it keeps transcripts.
+    fn transcript_roots(&self, env: &Env) -> Result<Vec<PathBuf>>;
+
+    /// The session that `line` belongs to, if it is one of this client's and says so.
+    fn origin(&self, line: &[u8]) -> Option<Origin>;
+
+    /// A reader in the state that one saved, or a new one.
+    fn reader(&self, saved: &[u8]) -> Box<dyn Reader>;
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Client> {
+    ALL.into_iter().find(|client| client.name() == name)
+}
+
+pub fn names() -> [&'static str; ALL.len()] {
+    ALL.map(Client::name)
+}

@@ -1,0 +1,45 @@
+//! Pi.
+
+mod tools;
+mod transcript;
+
+use std::path::PathBuf;
+
+use color_eyre::Result;
+
+use super::Client;
+use crate::system::Env;
+use crate::transcript::{self as reading, Origin, Reader};
+
+pub struct Pi;
+
+impl Client for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn title(&self) -> &'static str {
+        "Pi"
+    }
+
+    fn home(&self, env: &Env) -> Result<PathBuf> {
+        env.path_or_home("PI_CODING_AGENT_DIR", ".pi/agent")
+    }
+
+    fn session_variable(&self) -> &'static str {
+        "PI_SESSION_ID"
+    }
+
+    fn transcript_roots(&self, env: &Env) -> Result<Vec<PathBuf>> {
+        let moved = env.path("PI_CODING_AGENT_SESSION_DIR");
+        Ok(moved.into_iter().chain([self.home(env)?.join("sessions")]).collect())
+    }
+
+    fn origin(&self, line: &[u8]) -> Option<Origin> {
+        transcript::origin(line)
+    }
+
+    fn reader(&self, saved: &[u8]) -> Box<dyn Reader> {
+        reading::restore::<transcript::Transcript>(saved)
+    }
+}
