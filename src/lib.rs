@@ -10,6 +10,7 @@ pub mod library;
 pub mod project;
 pub mod session;
 pub mod system;
+pub mod tui;
 pub mod timeline;
 pub mod transcript;
 

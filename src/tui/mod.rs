@@ -1,0 +1,11 @@
+//! The full-screen interfaces, and the base that they share.
+
+pub mod keys;
+mod screen;
+mod terminal;
+#[cfg(test)]
+pub mod testing;
+pub mod text;
+pub mod theme;
+
+pub use screen::{Flow, Inbox, Screen, Waker, run};
