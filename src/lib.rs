@@ -4,8 +4,10 @@
 pub mod cli;
 pub mod clients;
 pub mod commands;
+pub mod doctor;
 pub mod format;
 pub mod id;
+pub mod install;
 pub mod library;
 pub mod palette;
 pub mod project;

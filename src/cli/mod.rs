@@ -1,5 +1,8 @@
 //! The command line: parsing, dispatch and exit codes. Each command has its own file.
 
+mod doctor;
+mod install;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -27,6 +30,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set up the hooks and skills of Claude Code, Codex and Pi
+    Install(install::Args),
+    /// Take the hooks and skills out again, and keep settings and history
+    Uninstall(install::Args),
+    /// Check that everything works, and say how to fix what does not
+    Doctor(doctor::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -34,8 +43,11 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, _env: &Env) -> Result<ExitCode> {
+    fn run(self, env: &Env) -> Result<ExitCode> {
         match self {
+            Self::Install(args) => install::install(&args, env),
+            Self::Uninstall(args) => install::uninstall(&args, env),
+            Self::Doctor(args) => doctor::run(args, env),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "timestamps", &mut script);

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use color_eyre::Result;
 
+use crate::install::Installer;
 use crate::system::Env;
 use crate::transcript::{Origin, Reader};
 
@@ -22,6 +23,8 @@ pub trait Client: Sync {
 
     /// The directory of the client's own files.
     fn home(&self, env: &Env) -> Result<PathBuf>;
+
+    fn installer(&self) -> &'static dyn Installer;
 
     /// The variable that tells the agent's commands which session they run in.
     fn session_variable(&self) -> &'static str;

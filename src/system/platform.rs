@@ -66,6 +66,13 @@ mod native {
     pub fn shell_word(word: &str) -> String {
         shlex::try_quote(word).unwrap_or_default().into_owned()
     }
+
+    pub fn last_shell_word(line: &str) -> Option<String> {
+        shlex::split(line)?.pop()
+    }
+
+    pub const HAS_SYMLINKS: bool = true;
+    pub use std::os::unix::fs::symlink;
 }
 
 #[cfg(windows)]
@@ -111,4 +118,13 @@ mod native {
     pub fn shell_word(word: &str) -> String {
         if word.contains(' ') { format!("\"{word}\"") } else { word.to_owned() }
     }
+
+    pub fn last_shell_word(line: &str) -> Option<String> {
+        let (line, opening) = line.strip_suffix('"').map_or((line, ' '), |quoted| (quoted, '"'));
+        line.rsplit(opening).next().map(str::to_owned)
+    }
+
+    /// Making one takes a privilege that most users lack.
+    pub const HAS_SYMLINKS: bool = false;
+    pub use std::os::windows::fs::symlink_file as symlink;
 }

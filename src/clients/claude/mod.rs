@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod calls;
+mod install;
 mod records;
 pub mod tools;
 mod transcript;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use color_eyre::Result;
 
 use super::Client;
+use crate::install::Installer;
 use crate::system::Env;
 use crate::transcript::{self as reading, Origin, Reader};
 
@@ -26,6 +28,10 @@ impl Client for Claude {
 
     fn home(&self, env: &Env) -> Result<PathBuf> {
         env.path_or_home("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    fn installer(&self) -> &'static dyn Installer {
+        &install::Setup
     }
 
     fn session_variable(&self) -> &'static str {

@@ -1,6 +1,8 @@
 //! Codex.
 
 mod calls;
+mod hooks_file;
+mod install;
 mod records;
 mod rollout;
 mod tools;
@@ -10,6 +12,7 @@ use std::path::PathBuf;
 use color_eyre::Result;
 
 use super::Client;
+use crate::install::Installer;
 use crate::system::Env;
 use crate::transcript::{self, Origin, Reader};
 
@@ -26,6 +29,10 @@ impl Client for Codex {
 
     fn home(&self, env: &Env) -> Result<PathBuf> {
         env.path_or_home("CODEX_HOME", ".codex")
+    }
+
+    fn installer(&self) -> &'static dyn Installer {
+        &install::Setup
     }
 
     fn session_variable(&self) -> &'static str {

@@ -1,5 +1,6 @@
 //! Pi.
 
+mod install;
 mod tools;
 mod transcript;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 use color_eyre::Result;
 
 use super::Client;
+use crate::install::Installer;
 use crate::system::Env;
 use crate::transcript::{self as reading, Origin, Reader};
 
@@ -24,6 +26,10 @@ impl Client for Pi {
 
     fn home(&self, env: &Env) -> Result<PathBuf> {
         env.path_or_home("PI_CODING_AGENT_DIR", ".pi/agent")
+    }
+
+    fn installer(&self) -> &'static dyn Installer {
+        &install::Setup
     }
 
     fn session_variable(&self) -> &'static str {

@@ -1,0 +1,19 @@
+//! Checks of everything that timestamps needs. They change nothing.
+
+mod clients;
+mod finding;
+
+pub use finding::{Finding, Level};
+
+use crate::system::Env;
+
+pub fn examine(env: &Env) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut add = |subject, found: Vec<Finding>| {
+        findings.extend(found.into_iter().map(|finding| Finding { subject, ..finding }));
+    };
+    for client in crate::clients::ALL {
+        add(client.title(), clients::examine(env, client));
+    }
+    findings
+}
