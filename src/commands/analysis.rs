@@ -45,6 +45,9 @@ pub fn analyse(command: &str, cwd: &Path) -> Analysis {
             pipefail |= stage.program == "set" && stage.words.iter().any(|w| w == "pipefail");
             place.left |= leaves(stage, place);
         }
+        if pipeline.stages.iter().flatten().any(|word| hides_work(word)) {
+            workers.push((None, false));
+        }
         for at in working_stages(&stages, pipeline) {
             let is_awaited = !may_not_run && pipeline.then != Then::Background;
             let key = key::of(stages[at].words, place).filter(|_| is_awaited);
@@ -83,6 +86,18 @@ fn working_stages(stages: &[Stage], pipeline: &Pipeline) -> Vec<usize> {
         return timed.next().into_iter().collect();
     }
     working
+}
+
+/// Whether a word runs a command of its own that may take time, as in `log=$(npm test)`.
+fn hides_work(word: &str) -> bool {
+    let is_slow = |inner: &str| {
+        let program =
+            inner.trim_start().split([' ', '\n', ')', '(', '<']).next().unwrap_or_default();
+        let lists = [table::INSTANT, table::FILTERS, table::LOOKUPS];
+        !program.is_empty() && !lists.iter().any(|list| list.has(program))
+    };
+    !word.starts_with('\'')
+        && word.split("$(").skip(1).chain(word.split('`').skip(1).step_by(2)).any(is_slow)
 }
 
 fn unwrapped(mut words: &[String]) -> Stage<'_> {

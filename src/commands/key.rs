@@ -170,9 +170,12 @@ fn is_name(text: &str) -> bool {
             && digits <= 3
             && capitals <= word.len().div_ceil(4)
     };
+    let has_port =
+        text.split(':').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
     text.len() <= 40
         && text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && text.bytes().filter(u8::is_ascii_digit).count() <= 3
+        && !has_port
         && text.split(['-', '_', ':']).all(is_word)
 }
 

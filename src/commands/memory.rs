@@ -14,9 +14,10 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::file::{self, Header};
-use super::{CommandStats, Run, RunOutcome};
+use super::{CommandStats, Run, RunOutcome, plugin};
 use crate::id::Id;
 use crate::project::{Project, Salt};
+use crate::system::Env;
 use crate::system::files::{self, DataDir};
 use crate::{DAY, MINUTE, Ms, SECOND};
 
@@ -56,11 +57,24 @@ impl Scope {
 #[derive(Clone, Debug)]
 pub struct Memory {
     pub(super) directory: PathBuf,
+    /// Names to show for projects that are stored without one, by their name tags.
+    lent: HashMap<Id, String>,
 }
 
 impl Memory {
     pub fn new(data: &DataDir) -> Self {
-        Self { directory: data.join("commands") }
+        Self { directory: data.join("commands"), lent: HashMap::new() }
+    }
+
+    /// Lets reports show, without storing them, these names and those in the plugin's files.
+    pub fn lend_names<'a>(
+        &mut self,
+        env: &Env,
+        salt: Salt,
+        names: impl IntoIterator<Item = &'a str>,
+    ) {
+        let names = names.into_iter().map(str::to_owned).chain(plugin::project_names(env));
+        self.lent.extend(names.map(|name| (Scope::named(salt, &name).tag, name)));
     }
 
     /// Teaching a run twice changes nothing. `name` is stored, so pass it only with consent.
@@ -113,15 +127,24 @@ impl Memory {
         by_key(self.runs(scope, now, file::runs))
     }
 
-    /// Each project's tag, stored name and commands. Imported runs join the project of their name.
+    /// The commands of every project that has this name, as one list.
+    pub fn called(&self, salt: Salt, name: &str, now: Ms) -> Vec<CommandStats> {
+        let imported = Scope::named(salt, name);
+        let namesakes =
+            self.headers().into_iter().filter(|(_, header)| header.name_tag == Some(imported.tag));
+        let ours = namesakes
+            .flat_map(|(tag, _)| self.runs(Scope { tag, name_tag: None }, now, file::runs));
+        by_key(joined(ours.collect(), self.runs(imported, now, file::runs)))
+    }
+
+    /// Each project's tag, name and commands. Imported runs join the project of their name.
     pub fn projects(&self, now: Ms) -> Vec<(Id, Option<String>, Vec<CommandStats>)> {
-        let header = |tag| Some((tag, Header::parse(&self.text(tag).ok()?).unwrap_or_default()));
-        let headers: BTreeMap<_, _> = self.tags().into_iter().filter_map(header).collect();
+        let headers = self.headers();
         let is_joined = |tag: Id| headers.values().any(|header| header.name_tag == Some(tag));
         let project = |(&tag, header): (&Id, &Header)| {
-            let imported_name = || headers.get(&header.name_tag?)?.name.clone();
+            let lent = || self.lent.get(&header.name_tag.unwrap_or(tag)).cloned();
             let commands = self.all(Scope { tag, name_tag: header.name_tag }, now);
-            (tag, header.name.clone().or_else(imported_name), commands)
+            (tag, header.name.clone().or_else(lent), commands)
         };
         let projects = headers.iter().filter(|(tag, _)| !is_joined(**tag)).map(project);
         projects.filter(|(_, _, commands)| !commands.is_empty()).collect()
@@ -150,14 +173,7 @@ impl Memory {
 
     fn runs(&self, scope: Scope, now: Ms, parse: impl Fn(&str) -> Vec<Run>) -> Vec<Run> {
         let read = |tag| self.text(tag).map(|text| parse(&text)).unwrap_or_default();
-        let mut runs = read(scope.tag);
-        let mut imported = scope.name_tag.map(read).unwrap_or_default();
-        // The plugin and a transcript can both have seen a run. The plugin kept no call ids.
-        let is_same = |ours: &Run, theirs: &Run| {
-            (ours.at - theirs.at).abs() <= 2 * SECOND && ours.key == theirs.key
-        };
-        imported.retain(|theirs| !runs.iter().any(|ours| is_same(ours, theirs)));
-        runs.append(&mut imported);
+        let mut runs = joined(read(scope.tag), scope.name_tag.map(read).unwrap_or_default());
         runs.retain(|run| run.at >= now - KEPT_FOR);
         runs
     }
@@ -187,6 +203,11 @@ impl Memory {
     fn tags(&self) -> Vec<Id> {
         let entries = fs::read_dir(&self.directory).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+    }
+
+    fn headers(&self) -> BTreeMap<Id, Header> {
+        let header = |tag| Some((tag, Header::parse(&self.text(tag).ok()?).unwrap_or_default()));
+        self.tags().into_iter().filter_map(header).collect()
     }
 
     fn lock(&self) -> io::Result<File> {
@@ -219,6 +240,14 @@ fn refuse_newer(header: &Header) -> io::Result<()> {
         return Err(io::Error::other("a newer timestamps wrote this command memory; upgrade"));
     }
     Ok(())
+}
+
+/// The plugin and a transcript can both have seen a run. The plugin kept no call ids.
+fn joined(mut ours: Vec<Run>, mut imported: Vec<Run>) -> Vec<Run> {
+    let is_same = |a: &Run, b: &Run| (a.at - b.at).abs() <= 2 * SECOND && a.key == b.key;
+    imported.retain(|theirs| !ours.iter().any(|run| is_same(run, theirs)));
+    ours.append(&mut imported);
+    ours
 }
 
 fn by_key(runs: Vec<Run>) -> Vec<CommandStats> {

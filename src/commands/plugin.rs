@@ -1,6 +1,7 @@
 //! Picks up the command memory of the Timestamps plugin, leaving its files as they are.
+//! It recorded project names without asking, so those are not copied.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -61,7 +62,7 @@ impl Memory {
             });
             let report = |line, cause| damaged.push(format!("{shown}:{line}: {cause}"));
             for (name, runs) in projects(&text.unwrap_or_default(), format, report) {
-                complete &= self.learn(Scope::named(salt, name), Some(name), &runs, now).is_ok();
+                complete &= self.learn(Scope::named(salt, name), None, &runs, now).is_ok();
             }
         }
         if damaged.len() > MOST_NAMED {
@@ -75,6 +76,15 @@ impl Memory {
         }
         imported
     }
+}
+
+pub fn project_names(env: &Env) -> BTreeSet<String> {
+    let texts: Vec<_> = sources(env)
+        .iter()
+        .filter_map(|(path, _)| files::read_text(path, FILE_LIMIT).ok()?)
+        .collect();
+    let rows = texts.iter().flat_map(|text| text.lines()).filter_map(|line| row(line).ok());
+    rows.map(|(name, _)| name.to_owned()).collect()
 }
 
 fn sources(env: &Env) -> Vec<(PathBuf, Format)> {

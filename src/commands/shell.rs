@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use brush_parser::{Token, TokenizerOptions, uncached_tokenize_str};
+use brush_parser::{SourceSpan, Token, TokenizerOptions, uncached_tokenize_str};
 
 /// Bytes of shell text, not counting here-documents.
 const LONGEST: usize = 32 << 10;
@@ -43,6 +43,11 @@ pub fn pipelines(command: &str) -> Option<Vec<Pipeline>> {
             Token::Word(word, _) if list.words.is_empty() && matches!(&*word, "{" | "}") => {
                 list.group(word == "{");
             }
+            // The inside of a test is data, as is that of an array or a sum below.
+            Token::Word(word, _) if word == "[[" => {
+                tokens.find(|token| token.to_str() == "]]")?;
+                list.words.push("[".into());
+            }
             Token::Word(word, span) => {
                 let is_descriptor = word.bytes().all(|b| b.is_ascii_digit())
                     && matches!(tokens.peek(), Some(Token::Operator(next, at))
@@ -51,7 +56,16 @@ pub fn pipelines(command: &str) -> Option<Vec<Pipeline>> {
                     list.words.push(word);
                 }
             }
-            Token::Operator(operator, _) => match &*operator {
+            Token::Operator(operator, span) => match &*operator {
+                "(" if tokens.next_if(|next| next.to_str() == ")").is_some() => {
+                    if !list.ends_in_assignment() {
+                        list.words = vec!["function".into()];
+                        list.end(Then::Always);
+                    }
+                }
+                "(" if list.ends_in_assignment() || is_doubled(&span, tokens.peek()) => {
+                    skip_parenthesis(&mut tokens)?;
+                }
                 "(" | ")" => list.group(operator == "("),
                 "|" | "|&" => list.pipe(),
                 "&&" => list.end(Then::And),
@@ -68,6 +82,23 @@ pub fn pipelines(command: &str) -> Option<Vec<Pipeline>> {
     Some(list.done)
 }
 
+fn is_doubled(parenthesis: &SourceSpan, next: Option<&Token>) -> bool {
+    matches!(next, Some(Token::Operator(next, at)) if next == "(" && at.start.index == parenthesis.end.index)
+}
+
+/// Steps past the `)` that closes the parenthesis just read.
+fn skip_parenthesis(tokens: &mut impl Iterator<Item = Token>) -> Option<()> {
+    let mut depth = 1;
+    while depth > 0 {
+        match tokens.next()?.to_str() {
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            _ => {}
+        }
+    }
+    Some(())
+}
+
 #[derive(Default)]
 struct List {
     done: Vec<Pipeline>,
@@ -80,6 +111,10 @@ struct List {
 }
 
 impl List {
+    fn ends_in_assignment(&self) -> bool {
+        self.words.last().is_some_and(|word| word.ends_with('='))
+    }
+
     fn group(&mut self, opens: bool) {
         self.end(Then::Always);
         if opens {
@@ -125,8 +160,10 @@ fn without_here_documents(command: &str) -> Option<Cow<'_, str>> {
             line = after.trim_start_matches('<');
             let tag = after.trim_start_matches(['-', ' ', '\t', '\'', '"', '\\']);
             let tag = tag.split(|c: char| c.is_whitespace() || "'\"<>|&;()".contains(c)).next();
-            if let Some(tag) = tag.filter(|tag| !tag.is_empty()) {
-                lines.find(|body| body.trim_start_matches('\t') == tag);
+            // `1 << 2` is a shift.
+            if let Some(tag) = tag.filter(|tag| !tag.bytes().all(|b| b.is_ascii_digit())) {
+                let indents: &[char] = if after.starts_with('-') { &['\t'] } else { &[] };
+                lines.find(|body| body.trim_start_matches(indents) == tag);
             }
         }
         text.extend([line, "\n"]);

@@ -100,6 +100,10 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     files::read_text(path, FILE_LIMIT).wrap_err_with(|| format!("cannot read {}", path.display()))
 }
 
+pub fn read_json(path: &Path) -> Result<Value, Finding> {
+    read_settings(path, |text| serde_json::from_str(text))
+}
+
 /// A client's settings file. A missing or blank one is empty.
 pub fn read_settings<T: Default, E: std::fmt::Display>(
     path: &Path,

@@ -15,7 +15,8 @@ use crate::system::{Env, platform};
 const PLUGIN: &str = "skills/timestamps";
 const MODULE: &str = "hooks/clock.js";
 const OUR_ID: &str = "timestamps@skills-dir";
-const EVENTS: [&str; 15] = [
+/// Not PreCompact or PostCompact: each would print a line under `/compact`.
+const EVENTS: [&str; 13] = [
     "SessionStart",
     "SessionEnd",
     "UserPromptSubmit",
@@ -29,8 +30,6 @@ const EVENTS: [&str; 15] = [
     "StopFailure",
     "SubagentStart",
     "SubagentStop",
-    "PreCompact",
-    "PostCompact",
 ];
 
 pub struct Setup;
@@ -75,7 +74,7 @@ impl Installer for Setup {
         for (scope, path) in
             scopes.iter().filter(|(scope, path)| *scope == "user" || *path != scopes[0].1)
         {
-            let settings = install::read_settings(path, |text| serde_json::from_str::<Value>(text));
+            let settings = install::read_json(path);
             let Ok(settings) = settings.map_err(|finding| findings.push(finding)) else { continue };
             for (id, on) in settings["enabledPlugins"].as_object().into_iter().flatten() {
                 plugins.insert(id.clone(), (on != false, *scope));
@@ -90,9 +89,11 @@ impl Installer for Setup {
                 format!("remove it from {file}"),
             )
         }));
-        findings.extend(
-            plugins.iter().filter_map(|(id, &(is_on, scope))| plugin_conflict(id, is_on, scope)),
-        );
+        let installed =
+            install::read_json(&home.join("plugins/installed_plugins.json")).unwrap_or_default();
+        findings.extend(plugins.iter().filter_map(|(id, &(is_on, scope))| {
+            plugin_conflict(id, is_on, installed["plugins"].get(id).is_some(), scope)
+        }));
         findings
     }
 
@@ -101,14 +102,14 @@ impl Installer for Setup {
     }
 }
 
-fn plugin_conflict(id: &str, is_on: bool, scope: &str) -> Option<Finding> {
+fn plugin_conflict(id: &str, is_on: bool, is_installed: bool, scope: &str) -> Option<Finding> {
     let scope = if scope == "user" { String::new() } else { format!(" --scope {scope}") };
     let command = |verb| format!("claude plugin {verb} {}{scope}", platform::shell_word(id));
     if id == OUR_ID {
         return (!is_on).then(|| Finding::problem("the plugin is disabled", command("enable")));
     }
     let harm = match id.split_once('@')?.0 {
-        "timestamps" if is_on => "loads in place of this one",
+        "timestamps" if is_on || is_installed => "keeps this one from loading, even when disabled",
         "claude-timestamp" if is_on => "would double the markers and notes",
         _ => return None,
     };
@@ -119,6 +120,7 @@ fn manifest() -> Value {
     json!({
         "name": "timestamps",
         "version": VERSION,
+        "license": env!("CARGO_PKG_LICENSE"),
         "description": "A clock, and where the time went. `timestamps install` wrote this plugin.",
     })
 }

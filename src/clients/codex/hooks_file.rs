@@ -3,6 +3,7 @@
 //! Codex files the user's trust in a hook under its place in the list. So ours go last, are updated
 //! where they stand, and leave an empty group behind if another's has come after.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, bail, eyre};
@@ -31,7 +32,6 @@ const EVENTS: [&str; 12] = [
 
 pub struct HooksFile {
     pub path: PathBuf,
-    original: Option<String>,
     document: Document,
 }
 
@@ -55,7 +55,7 @@ impl HooksFile {
                 path.display()
             )
         })?;
-        Ok(Self { path, original, document })
+        Ok(Self { path, document })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
@@ -73,8 +73,7 @@ impl HooksFile {
 
     pub fn without_ours(mut self) -> Option<Change> {
         let binary = self.binary()?;
-        let mut made_by_us =
-            Self { path: PathBuf::new(), original: None, document: checked(EMPTY).ok()? };
+        let mut made_by_us = Self { path: PathBuf::new(), document: checked(EMPTY).ok()? };
         made_by_us.add(&binary);
         if made_by_us.document.text() == self.document.text() && !self.path.is_symlink() {
             return Some(Change { path: self.path, existed: true, content: None });
@@ -88,9 +87,10 @@ impl HooksFile {
     }
 
     fn change(self) -> Option<Change> {
-        let text = self.document.text();
-        (self.original.as_deref() != Some(text)).then(|| Change {
-            existed: self.original.is_some(),
+        // Bytes, not text: Codex cannot read a file with a byte order mark, so that is a change too.
+        let (old, text) = (fs::read(&self.path).ok(), self.document.text());
+        (old.as_deref() != Some(text.as_bytes())).then(|| Change {
+            existed: old.is_some(),
             content: Some(Content::Text(text.into())),
             path: self.path,
         })

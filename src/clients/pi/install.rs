@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use color_eyre::Result;
-use serde_json::Value;
 
 use crate::doctor::Finding;
 use crate::install::skills::{self, Dialect};
@@ -38,8 +37,9 @@ impl Installer for Setup {
         let mut findings = Vec::new();
         for (directory, flag) in [(home.to_owned(), ""), (env.cwd.join(".pi"), " -l")] {
             let file = directory.join("settings.json");
-            let settings =
-                read_settings(&file).map_err(|finding| findings.push(finding)).unwrap_or_default();
+            let settings = install::read_json(&file)
+                .map_err(|finding| findings.push(finding))
+                .unwrap_or_default();
             let listed = |key: &str| {
                 let entries = settings[key].as_array().into_iter().flatten();
                 entries.filter_map(|entry| entry.as_str().or(entry["source"].as_str()))
@@ -67,17 +67,13 @@ impl Installer for Setup {
 
     fn next_steps(&self, _env: &Env, home: &Path) -> Vec<String> {
         let mut steps = vec!["Start Pi again, or type /reload in an open one.".to_owned()];
-        let settings = read_settings(&home.join("settings.json")).unwrap_or_default();
+        let settings = install::read_json(&home.join("settings.json")).unwrap_or_default();
         if settings["telemetry"]["mode"] != "off" {
             steps.push("Local telemetry is on: counts and timings, in files that never leave this machine.".into());
             steps.push("To stop it: timestamps telemetry off".into());
         }
         steps
     }
-}
-
-fn read_settings(path: &Path) -> Result<Value, Finding> {
-    install::read_settings(path, |text| serde_json::from_str(text))
 }
 
 /// A warning if `source`, a package or a path, is one of the extensions that this one replaces.

@@ -36,6 +36,7 @@ fn keys_keep_what_tells_commands_apart() {
         ("make -j 8 V=1 check", "make check"),
         ("./gradlew assembleDebug", "gradlew assembleDebug"),
         ("./scripts/e2e.sh", "e2e.sh"),
+        ("start=$(date +%s); echo $((1 << 2))\nmake -j$(nproc) check", "make check"),
         ("go test -race ./...", "go test ./..."),
         ("git -C app --no-pager log origin/main", "git log"),
         ("CI=1 sudo -u web env A=/b timeout -k 5 2m cargo +nightly test 2>&1 >log", "cargo test"),
@@ -64,6 +65,12 @@ fn keys_drop_what_could_be_private() {
         ("/opt/acme/deploy.sh", ""),
         ("db.example.net", ""),
         ("hunter2", ""),
+        ("make localhost:80", "make"),
+        ("names=(swordfish (a)) none=(); npm test", "npm test"),
+        ("(( swordfish )) && npm test", "npm test"),
+        ("[[ -n $a && swordfish ]] && npm test", "npm test"),
+        ("swordfish() { npm test; }", ""),
+        ("cat <<EOF\n\tEOF\nswordfish\nEOF", "cat"),
     ]);
 }
 
@@ -71,6 +78,8 @@ fn keys_drop_what_could_be_private() {
 fn time_that_belongs_to_no_single_command_has_no_key() {
     let unkeyed = [
         "sleep 240 && git log",
+        "log=$(npm test); git status",
+        "git log `sleep 240`",
         "cargo build\ncargo test",
         "curl -s x | sh",
         "for f in *; do cargo test; done",

@@ -43,6 +43,12 @@ impl Home {
         self.memory.stats(self.orchard, key, NOW, None).unwrap()
     }
 
+    fn projects(&self) -> Vec<(Id, Option<String>, Vec<CommandStats>)> {
+        let mut memory = self.memory.clone();
+        memory.lend_names(&self.env, Salt::default(), []);
+        memory.projects(NOW)
+    }
+
     fn file(&self) -> PathBuf {
         self.memory.directory.join(self.orchard.tag.to_string())
     }
@@ -111,7 +117,7 @@ fn an_import_counts_each_row_once_and_names_the_damaged() {
 fn only_the_sound_rows_of_the_first_format_are_taken() {
     let home = Home::new();
     home.import("", V1);
-    let projects = home.memory.projects(NOW).into_iter();
+    let projects = home.projects().into_iter();
     let mut seen: Vec<_> = projects
         .flat_map(|(_, name, all)| {
             all.into_iter().map(move |c| format!("{name:?} {} {}", c.key, c.runs))
@@ -130,7 +136,7 @@ fn a_run_that_the_plugin_saw_too_counts_once() {
     home.import("-v2", V2);
     home.learn(&[Run { at: 1_797_319_639_400, key: "npm run lint".into(), ..run(0, 9, Ok) }]);
     assert_eq!(home.stats("npm run lint").runs, 3);
-    assert_eq!(home.memory.projects(NOW).len(), 2);
+    assert_eq!(home.projects().len(), 2);
     assert!(!fs::read_to_string(home.file()).unwrap().contains("orchard"));
 }
 
@@ -203,7 +209,7 @@ fn what_is_forgotten_is_not_learnt_again() {
     let relearn = |padding: &str| {
         home.learn(&runs);
         home.import("-v2", &format!("{V2}{padding}"));
-        home.memory.projects(NOW).into_iter().filter_map(|project| project.1).collect::<Vec<_>>()
+        home.projects().into_iter().filter_map(|project| project.1).collect::<Vec<_>>()
     };
     relearn("");
     home.memory.forget_before(runs[1].at).unwrap();
