@@ -1,12 +1,20 @@
 //! One typed result, [`Report`], which text, JSON, CSV and the dashboard only present.
 
 mod calls;
+pub mod csv;
 pub mod demo;
+mod detail;
 mod filter;
 mod ledger;
+pub mod notes;
 mod period;
 mod projects;
 mod sinks;
+#[cfg(test)]
+mod tests;
+pub mod text;
+mod view;
+pub mod wording;
 
 use std::cmp::Reverse;
 
@@ -17,10 +25,12 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 pub use calls::{CallStats, HISTOGRAM_EDGES};
+pub use detail::{Detail, UsualTurn};
 pub use filter::{Filter, Selection, UNNAMED};
 pub use period::{Period, day_of, days};
 pub use projects::Projects;
 pub use sinks::{Approvals, Cause, Sink, Tally};
+pub use view::By;
 
 use crate::Ms;
 use crate::id::Id;

@@ -1,0 +1,68 @@
+//! `timestamps session` and `timestamps turns`.
+
+use std::process::ExitCode;
+
+use color_eyre::Result;
+
+use super::reporting;
+use crate::commands::checks;
+use crate::format::{count, duration};
+use crate::library::Origin;
+use crate::project::Project;
+use crate::report::{Detail, UsualTurn, text, wording};
+use crate::settings::Key;
+use crate::system::Env;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A session's id or the start of it [default: the agent's own, else this project's latest]
+    id: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Count a wait this long as away, such as 15m; 0 means never [default: IDLE_AFTER]
+    #[arg(long, value_name = "LENGTH")]
+    idle_after: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Session,
+    Turns,
+}
+
+pub fn run(view: View, args: &Args, env: &Env) -> Result<ExitCode> {
+    let settings = reporting::settings(env, args.idle_after.as_deref())?;
+    let idle_after = settings.threshold(Key::IdleAfter);
+    let library = reporting::open(env, &settings, Origin::History, true)?;
+    let session = library.find(env, args.id.as_deref())?;
+    let detail = Detail::of(&session, idle_after, settings.zone());
+    let mut notes = wording::remarks(&library.remarks);
+
+    if view == View::Turns {
+        return match args.json {
+            true => reporting::print_json(&serde_json::json!({"turns": detail.turns})),
+            false => reporting::print_page(text::turns(&detail), &notes, env),
+        };
+    }
+    let usual = UsualTurn::in_project(&library, &session.header, idle_after)?;
+    if args.json {
+        let instants: Vec<_> = detail.checks.iter().map(|check| check.at).collect();
+        // Another project's files say nothing about this session's checks.
+        let is_here = |project: &Project| project.id == Project::at(env, &env.cwd).id;
+        let comparable =
+            !instants.is_empty() && session.header.project.as_ref().is_some_and(is_here);
+        let changed = comparable.then(|| checks::changed_since(&env.cwd, &instants)).flatten();
+        return reporting::print_json(&detail.json(
+            &usual,
+            changed.as_deref(),
+            settings.on(Key::ToolTiming),
+        ));
+    }
+    if let Some((median, p90)) = usual.median_ms.zip(usual.p90_ms) {
+        let (turns, median, p90) =
+            (count(usual.count, "finished turn"), duration(median), duration(p90));
+        notes.insert(0, format!("In this project: {turns}, median {median}, 90% within {p90}."));
+    }
+    reporting::print_page(text::session(&detail), &notes, env)
+}
