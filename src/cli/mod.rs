@@ -2,6 +2,9 @@
 
 mod doctor;
 mod install;
+mod reporting;
+mod session;
+mod stats;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,7 +28,7 @@ Examples:
 #[command(name = "timestamps", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -34,6 +37,12 @@ enum Command {
     Install(install::Args),
     /// Take the hooks and skills out again, and keep settings and history
     Uninstall(install::Args),
+    /// Show where the time went: the dashboard in a terminal, else text, JSON or CSV
+    Stats(stats::Args),
+    /// Show one session: its time, latest turns, slowest tools and checks
+    Session(session::Args),
+    /// List the turns of one session
+    Turns(session::Args),
     /// Check that everything works, and say how to fix what does not
     Doctor(doctor::Args),
     /// Print a completion script for a shell
@@ -47,6 +56,9 @@ impl Command {
         match self {
             Self::Install(args) => install::install(&args, env),
             Self::Uninstall(args) => install::uninstall(&args, env),
+            Self::Stats(args) => stats::run(args, env),
+            Self::Session(args) => session::run(session::View::Session, &args, env),
+            Self::Turns(args) => session::run(session::View::Turns, &args, env),
             Self::Doctor(args) => doctor::run(args, env),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
@@ -83,7 +95,8 @@ fn print(output: impl AsRef<[u8]>) -> Result<ExitCode> {
 pub fn main() -> ExitCode {
     let env = Env::of_process();
     let arguments: Vec<_> = std::env::args_os().collect();
-    Cli::parse_from(arguments).command.run(&env).unwrap_or_else(|error| {
+    let command = Cli::parse_from(arguments).command;
+    command.unwrap_or_else(|| Command::Stats(stats::Args::default())).run(&env).unwrap_or_else(|error| {
         let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
             cause.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         };

@@ -31,7 +31,8 @@ pub fn settings(env: &Env, idle_after: Option<&str>) -> Result<Settings> {
 
 pub fn open(env: &Env, settings: &Settings, origin: Origin, want_names: bool) -> Result<Library> {
     let progress = Progress::hidden();
-    let open = || Library::open(env, settings, origin, want_names, &progress);
+    let _ = (env, settings, origin, want_names);
+    let open = || Err(color_eyre::eyre::eyre!("only --demo can be read so far"));
     if !io::stderr().is_terminal() {
         return open();
     }

@@ -15,6 +15,8 @@ use crate::{Ms, SECOND};
 const OVERVIEW_DAYS: usize = 14;
 const OVERVIEW_ROWS: usize = 8;
 const ID_LENGTH: usize = 8;
+/// Short names take as much room as a date, so that the bars of all tables start in line.
+const DATE_WIDTH: usize = 15;
 
 pub fn stats(report: &Report, filter: &Filter, by: Option<By>, zone: &TimeZone) -> Page {
     let mut page = Page::default();
@@ -108,7 +110,7 @@ impl Page {
                 turns.into(),
             ]
         });
-        self.table(&[&[Name(title), Bar], &figures[..]].concat(), rows);
+        self.table(&[&[Name(&format!("{title:DATE_WIDTH$}")), Bar], &figures[..]].concat(), rows);
     }
 
     fn sessions(&mut self, sessions: &[SessionRow], zone: &TimeZone) {
