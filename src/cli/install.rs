@@ -9,7 +9,7 @@ use color_eyre::Result;
 use super::doctor::{DIM, TITLE, styled};
 use crate::clients;
 use crate::doctor::Level;
-use crate::install::{Change, Site, binary};
+use crate::install::{Change, Site, binary, consent};
 use crate::system::Env;
 
 #[derive(clap::Args)]
@@ -30,8 +30,11 @@ pub fn install(args: &Args, env: &Env) -> Result<ExitCode> {
         let names = clients::names().join("|");
         run.say(format!("Found no client to set up. To name one: timestamps install {names}"));
     }
-    for site in sites {
-        if run.carry_out(&site, site.plan_install(&binary), "set up", "already set up").is_none() {
+    let is_set_up =
+        |site: &Site| site.client.installer().binary(&site.home).is_ok_and(|found| found.is_some());
+    let is_first = !sites.iter().any(is_set_up);
+    for site in &sites {
+        if run.carry_out(site, site.plan_install(&binary), "set up", "already set up").is_none() {
             continue;
         }
         let installer = site.client.installer();
@@ -42,6 +45,9 @@ pub fn install(args: &Args, env: &Env) -> Result<ExitCode> {
                 .for_each(|step| run.say(format!("  {step}")));
         }
         installer.conflicts(env, &site.home).iter().for_each(|finding| run.say(styled(finding)));
+    }
+    if is_first && sites.iter().any(is_set_up) {
+        consent::offer_to_keep_names(env)?;
     }
     Ok(run.code)
 }

@@ -73,7 +73,8 @@ impl Memory {
         salt: Salt,
         names: impl IntoIterator<Item = &'a str>,
     ) {
-        let names = names.into_iter().map(str::to_owned).chain(plugin::project_names(env));
+        let names =
+            names.into_iter().map(str::to_owned).chain(plugin::read(env).projects.into_keys());
         self.lent.extend(names.map(|name| (Scope::named(salt, &name).tag, name)));
     }
 
@@ -148,6 +149,11 @@ impl Memory {
         };
         let projects = headers.iter().filter(|(tag, _)| !is_joined(**tag)).map(project);
         projects.filter(|(_, _, commands)| !commands.is_empty()).collect()
+    }
+
+    /// A file that reports have to leave out, and why.
+    pub fn unreadable(&self) -> Option<(PathBuf, io::Error)> {
+        self.tags().into_iter().find_map(|tag| Some((self.path(tag), self.text(tag).err()?)))
     }
 
     /// Forgets one project or all, for good: no run up to `now` can be learnt again.

@@ -5,7 +5,7 @@ pub mod checks;
 mod file;
 mod key;
 mod memory;
-mod plugin;
+pub mod plugin;
 mod shell;
 mod stats;
 mod table;
@@ -18,7 +18,6 @@ use serde::{Deserialize, Serialize};
 pub use analysis::{Analysis, analyse};
 pub use key::is_check;
 pub use memory::{Memory, Scope};
-pub use plugin::Imported;
 pub use stats::{CommandStats, usually_slow_note};
 
 use crate::Ms;

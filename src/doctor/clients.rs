@@ -12,9 +12,8 @@ use crate::system::Env;
 
 pub fn examine(env: &Env, client: &'static dyn Client) -> Vec<Finding> {
     let install = format!("timestamps install {}", client.name());
-    Site::of(client, env).and_then(|site| setup(env, &site, &install)).unwrap_or_else(|error| {
-        vec![Finding::problem(format!("{error:#}"), format!("see to that, then run: {install}"))]
-    })
+    let findings = Site::of(client, env).and_then(|site| setup(env, &site, &install));
+    findings.unwrap_or_else(|error| vec![Finding::of_error(&error)])
 }
 
 fn setup(env: &Env, site: &Site, install: &str) -> Result<Vec<Finding>> {

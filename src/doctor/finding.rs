@@ -50,6 +50,14 @@ impl Finding {
     pub fn problem(message: impl AsRef<str>, fix: impl AsRef<str>) -> Self {
         Self { level: Level::Problem, ..Self::note(message, fix) }
     }
+
+    /// Our errors give their cause, and after a semicolon their fix.
+    pub fn of_error(error: &color_eyre::Report) -> Self {
+        let text = format!("{error:#}");
+        let (cause, fix) =
+            text.split_once("; ").unwrap_or((&text, "check that file's permissions"));
+        Self::problem(cause, fix)
+    }
 }
 
 fn one_line(text: &str) -> String {

@@ -3,6 +3,7 @@
 
 pub mod binary;
 mod change;
+pub mod consent;
 pub mod json;
 pub mod skills;
 

@@ -6,6 +6,7 @@ use super::Part;
 
 const TIME_AWARENESS: &str = include_str!("../../assets/skills/time-awareness.md");
 const CONFIGURE: &str = include_str!("../../assets/skills/configure.md");
+const SCHEMA: &str = include_str!("../../schema.json");
 
 /// How one client's agent meets the skills.
 pub struct Dialect<'a> {
@@ -26,6 +27,7 @@ pub fn parts(directory: &Path, dialect: &Dialect) -> [Part; 2] {
         let text: String = source.split_inclusive('\n').filter(applies).collect();
         let text = text
             .replace("{{name}}", name)
+            .replace("{{schema}}", SCHEMA.trim_end())
             .replace("{{on_writing}}", dialect.on_writing)
             .replace("{{program}}", dialect.program);
         Part::text(directory.join(name).join("SKILL.md"), text)

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+#[cfg(unix)]
+use crate::support::terminal::Terminal;
 use crate::support::{BINARY, Outcome, Sandbox, snapshot};
 
 const HOOKS: &str = ".codex/hooks.json";
@@ -228,4 +230,19 @@ fn links_that_the_user_or_a_package_manager_made_are_kept() {
     assert!(sandbox.read("dotfiles/hooks.json").contains("Interrupt"));
     sandbox.stdout(&["uninstall"]);
     assert_eq!(sandbox.read("dotfiles/hooks.json"), OTHERS);
+}
+
+#[cfg(unix)]
+#[test]
+fn in_a_terminal_the_first_install_offers_to_keep_names() {
+    for (answer, kept) in [("\r", 0), ("Y\r", 2)] {
+        let sandbox = home_with_clients();
+        sandbox.settings("");
+        let mut first = Terminal::spawn(&sandbox.command(&["install"]), 100, 50);
+        first.wait_for("[y/N]");
+        first.send(answer);
+        assert_eq!(first.wait_for_exit(), 0);
+        assert_eq!(sandbox.read(".claude/claude-timestamp.conf").matches("=on").count(), kept);
+        assert_eq!(Terminal::spawn(&sandbox.command(&["install"]), 100, 50).wait_for_exit(), 0);
+    }
 }

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::commands::RunOutcome::{self, Failed, Limit, Ok, Unverified};
-use crate::commands::{CommandStats, Memory, Run, Scope, usually_slow_note};
+use crate::commands::{CommandStats, Memory, Run, Scope, plugin, usually_slow_note};
 use crate::id::Id;
 use crate::project::{Project, Salt};
 use crate::system::{Env, files, files::DataDir};
@@ -32,7 +32,8 @@ impl Home {
     fn import(&self, suffix: &str, text: &str) -> Vec<String> {
         let name = format!(".claude/claude-timestamp-commands{suffix}.tsv");
         files::replace(&self.directory.path().join(name), text.as_bytes()).unwrap();
-        self.memory.import_plugin(&self.env, Salt::default(), NOW).damaged
+        self.memory.import_plugin(&self.env, Salt::default(), NOW);
+        plugin::read(&self.env).damaged
     }
 
     fn learn(&self, runs: &[Run]) {
@@ -109,7 +110,7 @@ fn an_import_counts_each_row_once_and_names_the_damaged() {
         damaged,
         ["~/.claude/claude-timestamp-commands-v2.tsv:38: expected 5 fields between tabs"]
     );
-    assert_eq!(home.memory.import_plugin(&home.env, Salt::default(), NOW).damaged, damaged);
+    home.memory.import_plugin(&home.env, Salt::default(), NOW);
     assert_eq!((home.stats("npm run lint").runs, home.stats("ssh").runs), (4, 1));
 }
 
