@@ -64,7 +64,7 @@ static AGENTS: [Agent; 3] = [
     Agent {
         client: "codex",
         models: ["gpt-5-codex", "gpt-5"],
-        shell: "exec_command",
+        shell: "Bash",
         file_tools: ["view_image", "update_plan", "apply_patch"],
         asks: 10,
     },

@@ -102,6 +102,7 @@ impl Page {
                 let words = format!(" {} {}", bucket.name(), duration(time[bucket]));
                 Line::from(vec![cells(bucket, 1), words.into()])
             };
+            self.gap();
             self.flow(used.map(entry), "  ");
         }
     }

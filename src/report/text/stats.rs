@@ -57,7 +57,7 @@ impl Page {
 
     /// Shows at most `most` rows: the latest if they have dates, else the largest.
     fn breakdown(&mut self, report: &Report, by: By, most: usize, zone: &TimeZone) {
-        let title = format!("By {}", by.noun());
+        let title = format!("{:DATE_WIDTH$}", format!("By {}", by.noun()));
         let rows = match by {
             By::Session => return self.sessions(&report.by_session, zone),
             By::Tool => {
@@ -93,7 +93,7 @@ impl Page {
     }
 
     fn figures<'a>(&mut self, title: &str, rows: impl Iterator<Item = (String, &'a Figures)>) {
-        let figures = ["active", "clock", "waiting", "sessions", "turns"].map(Right);
+        let figures = ["active", " clock", "waiting", "sessions", "turns"].map(Right);
         let rows = rows.map(|(label, row)| {
             let [active, clock, waiting] =
                 [row.time.active(), row.clock, row.time.waiting()].map(duration);
@@ -110,7 +110,7 @@ impl Page {
                 turns.into(),
             ]
         });
-        self.table(&[&[Name(&format!("{title:DATE_WIDTH$}")), Bar], &figures[..]].concat(), rows);
+        self.table(&[&[Name(title), Bar], &figures[..]].concat(), rows);
     }
 
     fn sessions(&mut self, sessions: &[SessionRow], zone: &TimeZone) {

@@ -74,6 +74,10 @@ impl Page {
             for ((cell, column), &room) in row.into_iter().zip(columns).zip(&widths) {
                 let content = match cell {
                     Cell::Text(text) => clip(text.into(), room),
+                    // A whole cell for next to nothing would look like a real share.
+                    Cell::Bar(time) if time.active() < full / (4 * room.max(1) as Ms) => {
+                        Line::default()
+                    }
                     Cell::Bar(time) => bar(&time, full, room),
                 };
                 let inset = if let Column::Right(_) = column { room - content.width() } else { 0 };
