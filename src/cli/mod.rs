@@ -1,5 +1,6 @@
 //! The command line: parsing, dispatch and exit codes. Each command has its own file.
 
+mod commands;
 mod doctor;
 mod install;
 mod reporting;
@@ -43,6 +44,8 @@ enum Command {
     Session(session::Args),
     /// List the turns of one session
     Turns(session::Args),
+    /// List the commands that agents run in this project, and how long each takes
+    Commands(commands::Args),
     /// Check that everything works, and say how to fix what does not
     Doctor(doctor::Args),
     /// Print a completion script for a shell
@@ -59,6 +62,7 @@ impl Command {
             Self::Stats(args) => stats::run(args, env),
             Self::Session(args) => session::run(session::View::Session, &args, env),
             Self::Turns(args) => session::run(session::View::Turns, &args, env),
+            Self::Commands(args) => commands::run(&args, env),
             Self::Doctor(args) => doctor::run(args, env),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

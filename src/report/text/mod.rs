@@ -1,5 +1,6 @@
 //! Reports as lines of at most [`WIDTH`] columns.
 
+mod commands;
 mod session;
 mod stats;
 mod table;
@@ -9,6 +10,7 @@ use std::fmt::Write;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
 
+pub use commands::commands;
 pub use session::{session, turns};
 pub use stats::stats;
 
