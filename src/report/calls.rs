@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use serde::Serialize;
 
+use super::distribution::Distribution;
 use super::{Merge, Tally, largest_first};
 use crate::timeline::{Call, Interval, Outcome, ToolTotal};
 use crate::{MINUTE, Ms, SECOND};
@@ -44,22 +45,18 @@ pub(super) struct CallTable(BTreeMap<CompactString, Samples>);
 #[derive(Default)]
 struct Samples {
     sums: CallStats,
-    /// Four bytes a call, which reach 49 days.
-    durations: Vec<u32>,
+    durations: Distribution,
     commands: BTreeMap<CompactString, Tally>,
 }
 
 impl Merge for Samples {
-    fn absorb(&mut self, mut other: Self) {
+    fn absorb(&mut self, other: Self) {
         self.sums.calls += other.sums.calls;
         self.sums.failed += other.sums.failed;
         self.sums.total += other.sums.total;
         self.sums.waited += other.sums.waited;
         self.commands.absorb(other.commands);
-        if other.durations.len() > self.durations.len() {
-            std::mem::swap(&mut self.durations, &mut other.durations);
-        }
-        self.durations.extend(other.durations);
+        self.durations.absorb(other.durations);
     }
 }
 
@@ -83,7 +80,7 @@ impl CallTable {
         // These have no duration to learn from: they never ran, or have not been seen to end.
         let unmeasured = matches!(call.outcome, Outcome::Refused | Outcome::Running);
         if !unmeasured {
-            durations.push(u32::try_from(call.duration).unwrap_or(u32::MAX));
+            durations.add(call.duration);
         }
     }
 
@@ -95,26 +92,17 @@ impl CallTable {
     }
 
     pub(super) fn close(self) -> Vec<CallStats> {
-        let rows = self.0.into_iter().map(|(name, Samples { sums, mut durations, commands })| {
-            durations.sort_unstable();
-            let below = |edge: &Ms| durations.partition_point(|&ms| Ms::from(ms) < *edge);
-            let end_of = |column: usize| HISTOGRAM_EDGES.get(column).map_or(durations.len(), below);
+        let rows = self.0.into_iter().map(|(name, Samples { sums, durations, commands })| {
+            let durations = durations.sorted();
+            let end_of =
+                |column: usize| durations.below(*HISTOGRAM_EDGES.get(column).unwrap_or(&Ms::MAX));
             let histogram = std::array::from_fn(|column| {
-                (end_of(column) - column.checked_sub(1).map_or(0, end_of)) as u64
+                end_of(column) - column.checked_sub(1).map_or(0, end_of)
             });
-            let [p95, max] = [95, 100].map(|rank| percentile(&durations, rank));
+            let [p95, max] = [95, 100].map(|percent| durations.percentile(percent));
             let commands = largest_first(commands, |(_, tally)| tally.total);
-            CallStats { name, p50: median(&durations), p95, max, histogram, commands, ..sums }
+            CallStats { name, p50: durations.median(), p95, max, histogram, commands, ..sums }
         });
         largest_first(rows, |row| row.total)
     }
-}
-
-/// The least of the values that `rank` percent of them do not exceed.
-pub(super) fn percentile<T: Copy + Into<Ms>>(sorted: &[T], rank: usize) -> Option<Ms> {
-    Some(sorted[(sorted.len() * rank).div_ceil(100).checked_sub(1)?].into())
-}
-
-pub(super) fn median<T: Copy + Into<Ms>>(sorted: &[T]) -> Option<Ms> {
-    Some(percentile(sorted, 50)?.midpoint(sorted[sorted.len() / 2].into()))
 }

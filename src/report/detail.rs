@@ -7,8 +7,9 @@ use compact_str::CompactString;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::calls::{CallTable, median, percentile};
-use super::{CallStats, largest_first};
+use super::calls::CallTable;
+use super::distribution::Distribution;
+use super::{CallStats, Merge, largest_first};
 use crate::commands::checks::Check;
 use crate::commands::{RunOutcome, is_check};
 use crate::format::local;
@@ -57,7 +58,7 @@ pub struct ToolTime {
 /// How long a project's finished turns have kept you waiting.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct UsualTurn {
-    pub count: usize,
+    pub count: u64,
     pub median_ms: Option<Ms>,
     pub p90_ms: Option<Ms>,
 }
@@ -164,18 +165,18 @@ impl UsualTurn {
     /// From every session of the project that `header` names.
     pub fn in_project(library: &Library, header: &Header, idle_after: Option<Ms>) -> Result<Self> {
         let id = |header: &Header| header.project.as_ref().map(|project| project.id);
-        let add = |waits: &mut Vec<Ms>, other: &Session| {
+        let add = |waits: &mut Distribution, other: &Session| {
             let same_place = header.place.is_some() && header.place == other.header.place;
             let same_project = id(header).is_some() && id(header) == id(&other.header);
             if same_place || same_project || header.key() == other.key() {
                 let segments = account(other, idle_after);
                 let finished = other.turns.iter().filter(|turn| turn.how == Ending::Stop);
-                waits.extend(finished.map(|turn| Time::within(&segments, turn.span).waiting()));
+                finished.for_each(|turn| waits.add(Time::within(&segments, turn.span).waiting()));
             }
         };
-        let mut waits = library.fold(Interval::ALWAYS, Vec::new, add, |a, b| [a, b].concat())?;
-        waits.sort_unstable();
-        Ok(Self { count: waits.len(), median_ms: median(&waits), p90_ms: percentile(&waits, 90) })
+        let waits =
+            library.fold(Interval::ALWAYS, Distribution::default, add, Merge::merged)?.sorted();
+        Ok(Self { count: waits.count(), median_ms: waits.median(), p90_ms: waits.percentile(90) })
     }
 }
 

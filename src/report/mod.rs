@@ -4,6 +4,7 @@ mod calls;
 pub mod csv;
 pub mod demo;
 mod detail;
+mod distribution;
 mod filter;
 mod ledger;
 pub mod notes;
