@@ -30,7 +30,7 @@ fn setting(row: &Value) -> String {
     let variant = |field| camel(text(row, field));
     format!(
         "Setting {{ key: Key::{}, name: {:?}, group: Group::{}, kind: Kind::{}, project: Trust::{},
-            values: &[{}], empty: {:?}, {} }}",
+            values: &[{}], empty: {:?}, example: {:?}, {} }}",
         variant("key"),
         text(row, "key"),
         variant("group"),
@@ -38,6 +38,7 @@ fn setting(row: &Value) -> String {
         variant("project"),
         each(row, "values", Value::to_string),
         row["empty"].as_str(),
+        row["example"].as_str(),
         fields(row, &["flag", "label", "default", "description"]),
     )
 }

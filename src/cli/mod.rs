@@ -1,10 +1,14 @@
 //! The command line: parsing, dispatch and exit codes. Each command has its own file.
 
 mod commands;
+mod configure;
 mod doctor;
 mod install;
+mod legacy;
+mod preview;
 mod reporting;
 mod session;
+mod setting_flags;
 mod stats;
 
 use std::io::{self, Write};
@@ -38,6 +42,10 @@ enum Command {
     Install(install::Args),
     /// Take the hooks and skills out again, and keep settings and history
     Uninstall(install::Args),
+    /// Change settings: with flags, or in a wizard
+    Configure(configure::Args),
+    /// Print the marker as it would look, without saving anything
+    Preview(preview::Args),
     /// Show where the time went: the dashboard in a terminal, else text, JSON or CSV
     Stats(stats::Args),
     /// Show one session: its time, latest turns, slowest tools and checks
@@ -59,6 +67,8 @@ impl Command {
         match self {
             Self::Install(args) => install::install(&args, env),
             Self::Uninstall(args) => install::uninstall(&args, env),
+            Self::Configure(args) => configure::run(args, env),
+            Self::Preview(args) => preview::run(args, env),
             Self::Stats(args) => stats::run(args, env),
             Self::Session(args) => session::run(session::View::Session, &args, env),
             Self::Turns(args) => session::run(session::View::Turns, &args, env),
@@ -99,8 +109,11 @@ fn print(output: impl AsRef<[u8]>) -> Result<ExitCode> {
 pub fn main() -> ExitCode {
     let env = Env::of_process();
     let arguments: Vec<_> = std::env::args_os().collect();
-    let command = Cli::parse_from(arguments).command;
-    command.unwrap_or_else(|| Command::Stats(stats::Args::default())).run(&env).unwrap_or_else(|error| {
+    let outcome = legacy::rewrite(arguments, env).and_then(|(arguments, env)| {
+        let command = Cli::parse_from(arguments).command;
+        command.unwrap_or_else(|| Command::Stats(stats::Args::default())).run(&env)
+    });
+    outcome.unwrap_or_else(|error| {
         let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
             cause.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         };

@@ -18,11 +18,11 @@ use std::sync::OnceLock;
 
 use jiff::tz::TimeZone;
 
-pub use problem::Problem;
+pub use problem::{Problem, not_valid};
 pub use schema::{Group, Key, Kind, NAMED_MARKERS, PRESETS, Preset, Setting, Trust};
 pub use spelling::{either, nearest};
 pub use write::{Change, Target, write};
-pub use zones::Zones;
+pub use zones::{Zones, search_zones};
 
 use crate::system::Env;
 use crate::{Ms, SECOND, format};
@@ -38,14 +38,24 @@ const UNASKED_LIMIT: &str = "200";
 const CONFIRMED: &str = "# confirmed";
 
 /// Where a value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Default,
     User,
     Project,
     /// Set for this run only.
     Unsaved,
+}
+
+impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Unsaved => "unsaved",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +78,13 @@ struct Source {
     faults: Vec<(Option<usize>, String)>,
 }
 
+impl Source {
+    fn empty(origin: Origin) -> Self {
+        let (path, shown, bytes, faults) = Default::default();
+        Self { origin, path, shown, bytes, faults }
+    }
+}
+
 /// The defaults, on a machine that runs in UTC.
 impl Default for Settings {
     fn default() -> Self {
@@ -88,7 +105,12 @@ impl Default for Settings {
 impl Settings {
     /// The user's own settings, with no project's on top.
     pub fn user(env: &Env) -> Self {
-        Self::of_file(env, user_path(env).ok())
+        let mut settings =
+            Self { zones: Zones::of(env), user_path: user_path(env).ok(), ..Self::default() };
+        if let Some(path) = settings.user_path.clone() {
+            settings.add_file(env, path, Origin::User);
+        }
+        settings
     }
 
     /// The settings of a session that works in `cwd`.
@@ -102,15 +124,6 @@ impl Settings {
     pub fn with_project(&self, env: &Env, cwd: &Path) -> Self {
         let mut settings = self.clone();
         settings.add_project(env, cwd);
-        settings
-    }
-
-    fn of_file(env: &Env, path: Option<PathBuf>) -> Self {
-        let mut settings =
-            Self { zones: Zones::of(env), user_path: path.clone(), ..Self::default() };
-        if let Some(path) = path {
-            settings.add_file(env, path, Origin::User);
-        }
         settings
     }
 

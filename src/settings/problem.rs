@@ -9,7 +9,7 @@ use crate::format::printable;
 const MOST_STRAYS: usize = 10;
 const LONGEST_QUOTE: usize = 60;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Problem {
     /// The path as it is shown.
     pub file: String,
@@ -25,6 +25,10 @@ impl fmt::Display for Problem {
             None => write!(f, "{}: {}", self.file, self.message),
         }
     }
+}
+
+pub fn not_valid(key: Key, value: &str, why: &str) -> String {
+    format!("{} is not valid: {why}", quote(key, value))
 }
 
 /// `KEY=value`, short and safe enough to print.

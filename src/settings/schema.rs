@@ -18,6 +18,8 @@ pub struct Setting {
     pub default: &'static str,
     pub project: Trust,
     pub description: &'static str,
+    /// A line that the setting governs, where the marker cannot show it.
+    pub example: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,11 +36,10 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
-    General,
     Clock,
     Marker,
     Colors,
-    Lines,
+    Session,
     Notes,
     History,
 }
@@ -112,6 +113,45 @@ impl std::fmt::Display for Key {
 }
 
 impl Setting {
+    /// A value as people read it: `2m` for `120`, `classic` for that template.
+    pub fn describe(&self, value: &str) -> String {
+        let named = NAMED_MARKERS.iter().find(|marker| marker.template == value);
+        match (self.kind, value.parse::<u32>(), named) {
+            (Kind::Seconds, Ok(0), _) => "off".into(),
+            (Kind::Seconds, Ok(seconds), _) => {
+                let units = [(seconds / 3600, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
+                units
+                    .iter()
+                    .filter(|(count, _)| *count > 0)
+                    .map(|(count, unit)| format!("{count}{unit}"))
+                    .collect()
+            }
+            (Kind::Switch, ..) => if value == self.values[0] { "on" } else { "off" }.into(),
+            (Kind::Template, _, Some(marker)) => marker.name.into(),
+            _ => self.spell(value).into(),
+        }
+    }
+
+    /// What may be typed, in a few words.
+    pub fn accepts(&self) -> String {
+        let open_ended = match self.kind {
+            Kind::Seconds => return "seconds, a length such as 2m, or 0 for never".into(),
+            Kind::Template => {
+                return "a template, or ".to_owned()
+                    + &super::either(
+                        &NAMED_MARKERS.iter().map(|marker| marker.name).collect::<Vec<_>>(),
+                    );
+            }
+            Kind::Count => Some("a number from 1 to 999999999"),
+            Kind::Format => Some("strftime text such as %H:%M"),
+            Kind::Zone => Some("a zone such as Asia/Tokyo, its city"),
+            Kind::Switch | Kind::Choice | Kind::Color => None,
+        };
+        super::either(
+            &self.values.iter().copied().chain(open_ended).chain(self.empty).collect::<Vec<_>>(),
+        )
+    }
+
     /// A value as a flag would spell it: `local` for an empty zone.
     pub fn spell<'a>(&self, value: &'a str) -> &'a str {
         if value.is_empty() { self.empty.unwrap_or("''") } else { value }
@@ -119,13 +159,19 @@ impl Setting {
 }
 
 impl Group {
+    pub const ALL: [Self; 6] =
+        [Self::Clock, Self::Marker, Self::Colors, Self::Session, Self::Notes, Self::History];
+
+    pub fn keys(self) -> impl Iterator<Item = Key> {
+        Key::all().filter(move |key| key.setting().group == self)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
-            Self::General => "General",
             Self::Clock => "Clock",
             Self::Marker => "Marker",
             Self::Colors => "Colours",
-            Self::Lines => "Extras",
+            Self::Session => "Session",
             Self::Notes => "Notes",
             Self::History => "History",
         }

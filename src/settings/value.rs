@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, ZonedDateTime};
 
-use super::{Key, Kind, NAMED_MARKERS, Setting, Zones, clock, either, nearest};
+use super::{Key, Kind, NAMED_MARKERS, Setting, Zones, clock, nearest};
 use crate::format::printable;
 use crate::marker::Template;
 
@@ -24,8 +24,8 @@ pub fn validate(key: Key, typed: &str, zones: &Zones) -> Result<String, String> 
     }
     match setting.kind {
         Kind::Switch | Kind::Choice | Kind::Color => named(setting, &word),
-        Kind::Seconds => seconds(&word),
-        Kind::Count => count(&word),
+        Kind::Seconds => seconds(&word).ok_or_else(|| advice(setting)),
+        Kind::Count => count(&word).ok_or_else(|| advice(setting)),
         Kind::Format if typed.contains('%') => strftime(typed),
         Kind::Format => named(setting, &word),
         Kind::Zone => zones.find(typed.trim()),
@@ -53,33 +53,32 @@ fn named(setting: &Setting, word: &str) -> Result<String, String> {
     if setting.values.contains(&meant) {
         return Ok(meant.into());
     }
-    let mut words: Vec<&str> = setting.values.iter().copied().chain(setting.empty).collect();
+    let words = || setting.values.iter().copied().chain(setting.empty);
     // `of` is one slip from both `on` and `off`, and likelier to be the one that it begins.
-    let begun = words.iter().copied().find(|full| word.len() > 1 && full.starts_with(word));
-    if let Some(near) = begun.or_else(|| nearest(word, words.iter().copied())) {
-        return Err(format!("did you mean {near}?"));
-    }
-    words.extend((setting.kind == Kind::Format).then_some("strftime text such as %H:%M"));
-    Err(format!("use {}", either(&words)))
+    let begun = words().find(|full| word.len() > 1 && full.starts_with(word));
+    let near = begun.or_else(|| nearest(word, words()));
+    Err(near.map_or_else(|| advice(setting), |near| format!("did you mean {near}?")))
 }
 
-fn seconds(word: &str) -> Result<String, String> {
+fn advice(setting: &Setting) -> String {
+    format!("use {}", setting.accepts())
+}
+
+fn seconds(word: &str) -> Option<String> {
     let length = || word.parse::<SignedDuration>().ok().filter(|length| length.subsec_nanos() == 0);
     let seconds = match word {
         "off" | "no" | "false" | "never" | "none" => Some(0),
         _ => word.parse().ok().or_else(|| Some(length()?.as_secs())),
     };
-    match seconds {
-        Some(seconds @ 0..=LARGEST_NUMBER) => Ok(seconds.to_string()),
-        _ => Err("use whole seconds, a length such as 90s, 2m or 1h, or 0 for never".into()),
-    }
+    seconds
+        .filter(|seconds| (0..=LARGEST_NUMBER).contains(seconds))
+        .map(|seconds| seconds.to_string())
 }
 
-fn count(word: &str) -> Result<String, String> {
+fn count(word: &str) -> Option<String> {
     match word.parse() {
-        Ok(count @ 1..=LARGEST_NUMBER) => Ok(count.to_string()),
-        _ if matches!(word, "off" | "none" | "unlimited") => Ok(String::new()),
-        _ => Err(format!("use a number from 1 to {LARGEST_NUMBER}, or all")),
+        Ok(count @ 1..=LARGEST_NUMBER) => Some(count.to_string()),
+        _ => matches!(word, "off" | "none" | "unlimited").then(String::new),
     }
 }
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 use color_eyre::eyre::{Result, WrapErr, bail};
 
 use super::syntax::{self, Entry};
-use super::{CONFIRMED, FILE, FILE_VARIABLE, Key, Settings, UNASKED_LIMIT, Zones, problem, value};
+use super::{CONFIRMED, FILE, FILE_VARIABLE, UNASKED_LIMIT, problem, value};
+use super::{Key, Origin, Settings, Source, Zones};
 use crate::cli::WrongCall;
 use crate::system::{Env, files};
 
@@ -18,20 +19,17 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 pub type Change<'a> = (Key, Option<&'a str>);
 
 /// The file to write.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     User,
     /// The project's file in effect in the working directory, else a new one there.
     Project,
-    /// A file that stands in for the user's, with no project's on top.
-    File(PathBuf),
 }
 
 impl Target {
     pub fn path(&self, env: &Env) -> Result<PathBuf> {
         match self {
             Self::User => super::user_path(env),
-            Self::File(path) => Ok(path.clone()),
             Self::Project if env.path(FILE_VARIABLE).is_some() => bail!(WrongCall(format!(
                 "no project's file is read while {FILE_VARIABLE} is set; unset it, or leave out --project"
             ))),
@@ -39,11 +37,52 @@ impl Target {
         }
     }
 
-    /// The settings in effect in the working directory for someone who uses this file.
-    pub fn load(&self, env: &Env) -> Settings {
+    pub fn origin(self) -> Origin {
         match self {
-            Self::File(path) => Settings::of_file(env, Some(path.clone())),
-            _ => Settings::load(env, &env.cwd),
+            Self::User => Origin::User,
+            Self::Project => Origin::Project,
+        }
+    }
+}
+
+impl Settings {
+    /// The settings that a file's reader would have once these valid changes were saved to it.
+    /// For the user's file, that leaves the project out.
+    pub fn after(&self, target: Target, changes: &[Change]) -> Self {
+        let mut after = Self {
+            zones: self.zones.clone(),
+            user_path: self.user_path.clone(),
+            ..Self::default()
+        };
+        for layer in [Target::User, Target::Project] {
+            let found = self.sources.iter().find(|source| source.origin == layer.origin());
+            let mut source = found.cloned().unwrap_or_else(|| Source::empty(layer.origin()));
+            for (key, value) in changes.iter().filter(|_| layer == target) {
+                source.bytes = edited(&source.bytes, *key, *value).unwrap_or(source.bytes);
+            }
+            if !source.bytes.is_empty() {
+                source.faults = after.apply(&source.bytes, source.origin);
+                after.sources.push(source);
+            }
+            if layer == target {
+                break;
+            }
+        }
+        after
+    }
+
+    /// How to reach a valid value through a file. A project reaches one that it may not set by
+    /// dropping its own line, provided that the user's value is that one.
+    pub fn change_to<'a>(
+        &self,
+        target: Target,
+        key: Key,
+        value: &'a str,
+    ) -> Result<Change<'a>, String> {
+        match key.project_refusal(value).filter(|_| target == Target::Project) {
+            None => Ok((key, Some(value))),
+            Some(_) if self.after(Target::User, &[]).text(key) == value => Ok((key, None)),
+            Some(why) => Err(why),
         }
     }
 }
@@ -71,7 +110,7 @@ pub fn write(env: &Env, target: &Target, changes: &[Change]) -> Result<PathBuf> 
     let old = syntax::read(&path).wrap_err_with(|| {
         format!("cannot read {}, so it was left as it is; mend or move it", env.display(&path))
     })?;
-    let old = old.unwrap_or_else(|| HEADER.into());
+    let old = old.or_else(|| hidden_by_new_file(env, *target)).unwrap_or_else(|| HEADER.into());
     let mut new = old.clone();
     for (key, value) in &changes {
         new = edited(&new, *key, value.as_deref())?;
@@ -80,10 +119,18 @@ pub fn write(env: &Env, target: &Target, changes: &[Change]) -> Result<PathBuf> 
         let (file, limit) = (env.display(&path), syntax::FILE_LIMIT >> 10);
         bail!("{file} would pass the limit of {limit} KiB; shorten it first");
     }
-    if new != old || !path.exists() {
+    // An empty file tells the first-run message that the user has been here.
+    if new != old || (*target == Target::User && !path.exists()) {
         files::replace(&path, &new)?;
     }
     Ok(path)
+}
+
+/// Only the nearest project file is read, so a new one starts as a copy of the one that it hides.
+/// Otherwise choosing a colour could switch recording back on.
+fn hidden_by_new_file(env: &Env, target: Target) -> Option<Vec<u8>> {
+    let above = super::project_path(env, &env.cwd).filter(|_| target == Target::Project)?;
+    syntax::read(&above).ok()?
 }
 
 fn checked(
@@ -94,7 +141,7 @@ fn checked(
     let check = |key: Key, typed: &str| {
         let line = problem::quote(key, typed);
         let value = value::validate(key, typed, zones)
-            .map_err(|why| format!("{line} is not valid: {why}"))?;
+            .map_err(|why| problem::not_valid(key, typed, &why))?;
         match key.project_refusal(&value).filter(|_| *target == Target::Project) {
             Some(why) => Err(format!(
                 "{line} would be ignored: {why}; leave out --project, or drop the project's line with --reset={key}"

@@ -108,8 +108,10 @@ impl Zones {
         if let Some(name) = names().find(|name| name.eq_ignore_ascii_case(&wanted)) {
             return Ok(name.into());
         }
-        let cities: Vec<_> =
+        let mut cities: Vec<_> =
             names().filter(|name| city(name).eq_ignore_ascii_case(&wanted)).collect();
+        // Old names are links to the current ones.
+        cities.sort_by_key(|name| self.directory.join(name).is_symlink());
         match cities[..] {
             [] => Err(self.unknown(&wanted, names())),
             [first, ..] if cities.iter().all(|other| self.same_rules(first, other)) => {
@@ -129,19 +131,32 @@ impl Zones {
         if self.database().is_definitively_empty() {
             return "this machine has no zone database; install tzdata, or use UTC or local".into();
         }
-        let by_offset = offset_zone(wanted);
-        let distance = |name: &str| match &by_offset {
-            Some(zone) => (zone == name).then_some(0),
-            None => slips(wanted, name).or_else(|| slips(city(wanted), city(name))),
-        };
-        let mut near: Vec<_> = names.filter_map(|name| Some((distance(name)?, name))).collect();
-        near.sort();
-        let near: Vec<_> = near.iter().take(3).map(|(_, name)| *name).collect();
+        let near: Vec<_> = search_zones(wanted, names).into_iter().take(3).collect();
         match near[..] {
             [] => "there is no such zone; use a name such as Asia/Tokyo, its city, or local".into(),
             _ => format!("there is no such zone; did you mean {}?", either(&near)),
         }
     }
+}
+
+/// The names that fit what was typed, best first: a city's beginning, any part, then a slip.
+pub fn search_zones<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let wanted = typed.trim().replace(' ', "_").to_lowercase();
+    let by_offset = offset_zone(&wanted);
+    let rank = |name: &str| {
+        let lower = name.to_lowercase();
+        match &by_offset {
+            Some(zone) => (zone == name).then_some(0),
+            None if city(&lower).starts_with(&wanted) => Some(0),
+            None if lower.contains(&wanted) => Some(1),
+            None => slips(&wanted, name)
+                .or_else(|| slips(city(&wanted), city(name)))
+                .map(|slips| 2 + slips),
+        }
+    };
+    let mut found: Vec<_> = names.filter_map(|name| Some((rank(name)?, name))).collect();
+    found.sort_by_key(|(rank, _)| *rank);
+    found.into_iter().map(|(_, name)| name).collect()
 }
 
 fn read(name: &str, path: &Path) -> Option<TimeZone> {

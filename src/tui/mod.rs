@@ -7,5 +7,6 @@ mod terminal;
 pub mod testing;
 pub mod text;
 pub mod theme;
+pub mod wizard;
 
 pub use screen::{Flow, Inbox, Screen, Waker, run};
