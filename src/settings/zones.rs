@@ -139,7 +139,8 @@ impl Zones {
     }
 }
 
-/// The names that fit what was typed, best first: a city's beginning, any part, then a slip.
+/// The names that fit what was typed, best first: a city's beginning, then any part.
+/// Slips count only where nothing else fits.
 pub fn search_zones<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = typed.trim().replace(' ', "_").to_lowercase();
     let by_offset = offset_zone(&wanted);
@@ -156,7 +157,8 @@ pub fn search_zones<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Ve
     };
     let mut found: Vec<_> = names.filter_map(|name| Some((rank(name)?, name))).collect();
     found.sort_by_key(|(rank, _)| *rank);
-    found.into_iter().map(|(_, name)| name).collect()
+    let has_exact = found.first().is_some_and(|(rank, _)| *rank < 2);
+    found.into_iter().filter(|(rank, _)| !has_exact || *rank < 2).map(|(_, name)| name).collect()
 }
 
 fn read(name: &str, path: &Path) -> Option<TimeZone> {

@@ -6,3 +6,5 @@ mod support;
 mod commands;
 mod doctor;
 mod install;
+mod configure;
+mod legacy;

@@ -30,7 +30,7 @@ pub fn draw(
         }
         Kind::Zone => {
             let time = format::local(now, draft.after.zone());
-            vec![Line::raw(time.strftime(" It is %a %H:%M there, UTC%:z.").to_string())]
+            vec![Line::raw(time.strftime("  It is %a %H:%M there, UTC%:z.").to_string())]
         }
         Kind::Count => Vec::new(),
         _ => chips(key, choices, draft, cells),
@@ -38,8 +38,8 @@ pub fn draw(
     let refusal = refusal.map(|why| (format!("Unchanged: {why}."), theme::BAD));
     let remarks = refusal.into_iter().chain(remarks(key, draft));
     let mut words: Vec<_> =
-        remarks.flat_map(|(remark, style)| indented(&remark, style, cells)).collect();
-    let meaning = indented(key.setting().description, theme::MUTED, cells);
+        remarks.flat_map(|(remark, style)| wrapped(&remark, style, cells)).collect();
+    let meaning = wrapped(key.setting().description, theme::MUTED, cells);
     // Where not everything fits, the meaning is what gets cut.
     let spare = height.checked_sub(lines.len() + words.len() + meaning.len());
     let at = if spare.is_some() { 0 } else { words.len() };
@@ -57,17 +57,11 @@ pub fn draw_editor(frame: &mut Frame, area: Rect, key: Key, field: &Field, draft
     let fault = Template::parse(field.text()).err().filter(|_| is_template);
     field.draw(frame, input, fault.map(|fault| fault.at));
     let lines = match draft.checked(key, field.text()) {
-        Err(why) => indented(&why, theme::BAD, cells),
-        Ok(_) if is_template => indented(setting.description, theme::MUTED, cells),
-        Ok(_) => indented(&format!("Type {}.", setting.accepts()), theme::MUTED, cells),
+        Err(why) => wrapped(&why, theme::BAD, cells),
+        Ok(_) if is_template => wrapped(setting.description, theme::MUTED, cells),
+        Ok(_) => wrapped(&format!("Type {}.", setting.accepts()), theme::MUTED, cells),
     };
     frame.render_widget(Paragraph::new(lines), below);
-}
-
-fn indented(words: &str, style: Style, cells: usize) -> Vec<Line<'static>> {
-    let mut lines = wrapped(words, style, cells.saturating_sub(1));
-    lines.iter_mut().for_each(|line| line.spans.insert(0, Span::raw(" ")));
-    lines
 }
 
 fn remarks(key: Key, draft: &Draft) -> impl Iterator<Item = (String, Style)> {
@@ -98,7 +92,7 @@ fn chip(name: &str, style: Style, is_current: bool) -> Span<'static> {
 
 /// The choices side by side, on as many lines as they need.
 fn chips(key: Key, choices: &[String], draft: &Draft, cells: usize) -> Vec<Line<'static>> {
-    let (mut lines, mut line) = (Vec::new(), Line::default());
+    let (mut lines, mut line) = (Vec::new(), Line::raw(" "));
     for choice in choices {
         let color = Color::named(choice).filter(|_| key.setting().kind == Kind::Color);
         let chip = chip(
@@ -106,8 +100,8 @@ fn chips(key: Key, choices: &[String], draft: &Draft, cells: usize) -> Vec<Line<
             color.map_or(theme::PLAIN, sample::style),
             choice == draft.after.text(key),
         );
-        if line.width() > 0 && line.width() + chip.width() > cells {
-            lines.push(std::mem::take(&mut line));
+        if line.width() > 1 && line.width() + chip.width() > cells {
+            lines.push(std::mem::replace(&mut line, Line::raw(" ")));
         }
         line.push_span(chip);
     }
@@ -129,7 +123,7 @@ fn gallery(key: Key, choices: &[String], draft: &Draft, now: Ms) -> Vec<Line<'st
             _ => vec![Span::raw(settings.clock(key, now))],
         };
         let gap = Span::raw(" ".repeat(10usize.saturating_sub(name.len())));
-        [chip(&name, theme::PLAIN, choice == draft.after.text(key)), gap]
+        [Span::raw(" "), chip(&name, theme::PLAIN, choice == draft.after.text(key)), gap]
             .into_iter()
             .chain(shown)
             .collect()

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crossterm::event::Event;
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::style::Color;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
@@ -42,9 +43,11 @@ impl Field {
                 theme::BAD,
             )
         });
-        let lines: Vec<_> =
-            [Line::styled(typed, theme::STRONG)].into_iter().chain(carets).collect();
-        frame.render_widget(Line::styled(theme::POINTER, theme::SELECTED), area);
+        let lines: Vec<_> = [Line::from(Span::styled(typed, theme::STRONG.fg(Color::Reset)))]
+            .into_iter()
+            .chain(carets)
+            .collect();
+        frame.render_widget(Span::styled(theme::POINTER, theme::SELECTED), area);
         frame.render_widget(Paragraph::new(lines).scroll((0, scroll as u16)), inner);
         frame.set_cursor_position((
             inner.x + self.0.visual_cursor().saturating_sub(scroll) as u16,

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use crossterm::event::{Event, MouseEventKind};
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
 use super::draft::Draft;
 use super::field::Field;
 use super::zone_search::ZoneSearch;
-use super::{CHANGED, PINNED, clicked_row, detail, pointer, sample, scrolled};
+use super::{CHANGED, PINNED, clicked_row, detail, pointer, rule, sample, scrolled};
 use crate::Ms;
 use crate::marker::Color;
 use crate::settings::{Group, Key, Kind, NAMED_MARKERS, Settings};
@@ -220,12 +220,15 @@ impl Form {
 
     pub fn draw(&mut self, frame: &mut Frame, list: Rect, about: Rect, draft: &Draft, now: Ms) {
         let key = self.key();
-        match &mut self.editor {
-            Some(Editor::Zone(search)) => {
-                return search.draw(frame, list.union(about), &draft.after, now);
-            }
+        if let Some(Editor::Zone(search)) = &mut self.editor {
+            return search.draw(frame, list.union(about), &draft.after, now);
+        }
+        let [title, about] =
+            Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(about);
+        frame.render_widget(rule(key.setting().name, title.width.into()), title);
+        match &self.editor {
             Some(Editor::Text(field)) => detail::draw_editor(frame, about, key, field, draft),
-            None => detail::draw(
+            _ => detail::draw(
                 frame,
                 about,
                 key,

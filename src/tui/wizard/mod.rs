@@ -36,8 +36,21 @@ fn pointer(label: &str, is_chosen: bool) -> Span<'static> {
     }
 }
 
+/// A paragraph that lines up with the labels of rows.
 fn wrapped(words: &str, style: Style, cells: usize) -> Vec<Line<'static>> {
-    text::wrap(words, cells).into_iter().map(|line| Line::styled(line, style)).collect()
+    let lines = text::wrap(words, cells.saturating_sub(2)).into_iter();
+    lines.map(|line| Line::styled(format!("  {line}"), style)).collect()
+}
+
+/// A title on a faint line across the page.
+fn rule(title: &str, cells: usize) -> Line<'static> {
+    let rest = "─".repeat(cells.saturating_sub(text::width(title) + 3));
+    let faint = |text: String| Span::styled(text, theme::BORDER);
+    Line::from_iter([
+        faint("─ ".into()),
+        Span::styled(title.to_owned(), theme::STRONG),
+        faint(format!(" {rest}")),
+    ])
 }
 
 /// The first row to show so that the cursor and its neighbours are in view, moving `top` least.

@@ -23,7 +23,7 @@ pub fn presets(draft: &Draft, cursor: usize, cells: usize, now: Ms) -> Vec<Line<
         if shown.is_empty() {
             shown.push(Span::styled("no marker", theme::MUTED.italic()));
         }
-        let name = preset_at(row).map_or("as it is", |preset| preset.name);
+        let name = preset_at(row).map_or("current", |preset| preset.name);
         [pointer(&text::pad(name, 11), row == cursor)].into_iter().chain(shown).collect()
     };
     let mut lines: Vec<Line> = (0..=PRESETS.len()).map(line).collect();
@@ -40,7 +40,7 @@ pub fn review(draft: &Draft, cells: usize) -> Vec<Line<'static>> {
     for (key, _) in &changes {
         let [old, new] = [&draft.before, &draft.after]
             .map(|settings| key.setting().describe(settings.text(*key)));
-        let mut line = Line::from(format!("{key:<17}"));
+        let mut line = Line::from(format!("  {key:<17}"));
         if old != new {
             line.push_span(Span::styled(
                 format!("{} → ", text::fit(&old, cells / 4)),
@@ -56,7 +56,7 @@ pub fn review(draft: &Draft, cells: usize) -> Vec<Line<'static>> {
         lines.push(line);
     }
     if changes.is_empty() {
-        lines.push(Line::styled("Nothing has changed.", theme::MUTED));
+        lines.push(Line::styled("  Enter keeps everything as it is.", theme::MUTED));
     }
     let deletion = draft.after.history_limit().filter(|_| draft.is_changed(Key::HistoryLimit));
     let deletion = deletion

@@ -104,5 +104,6 @@ pub fn draw_preview(
         _ => ("Preview", conversation(settings, now)),
     };
     let lines: Vec<_> = lines.into_iter().map(|line| text::clip(line, cells)).collect();
+    let area = Rect { height: area.height.min(lines.len() as u16 + 2), ..area };
     frame.render_widget(Paragraph::new(lines).block(theme::panel(title)), area);
 }

@@ -11,7 +11,8 @@ use ratatui::widgets::{Clear, Paragraph};
 
 use super::draft::Draft;
 use super::form::Form;
-use super::{clicked_row, pages, sample, wrapped};
+use super::{clicked_row, pages, sample};
+use crate::format;
 use crate::settings::{Group, Key, PRESETS, Settings, Target};
 use crate::system::Env;
 use crate::tui::keys::{self, Binding, Legend};
@@ -212,31 +213,34 @@ impl Wizard {
 
     fn draw_page(&mut self, frame: &mut Frame, area: Rect) {
         let (cells, now) = (usize::from(area.width), self.env.now());
-        self.page = area;
         if let Some(form) = self.form().map(|index| &mut self.forms[index]) {
-            let rows = form.height().min(area.height.saturating_sub(5));
+            let rows = form.height().min(area.height.saturating_sub(6));
             let [list, about] = Layout::vertical([Constraint::Length(rows), Constraint::Fill(1)])
                 .spacing(1)
                 .areas(area);
-            let indent = u16::from(!form.is_editing());
-            return form.draw(
-                frame,
-                list,
-                Rect { x: about.x + indent, width: about.width - indent, ..about },
-                &self.draft,
-                now,
-            );
+            return form.draw(frame, list, about, &self.draft, now);
         }
-        let mut lines = match self.step {
-            REVIEW => pages::review(&self.draft, cells),
-            _ => pages::presets(&self.draft, self.preset, cells, now),
+        let (title, mut lines) = match (self.step, self.draft.changes().len()) {
+            (REVIEW, 0) => ("Nothing has changed".into(), pages::review(&self.draft, cells)),
+            (REVIEW, count) => (
+                format!("Save {}?", format::count(count, "change")),
+                pages::review(&self.draft, cells),
+            ),
+            _ => (
+                "How much should each message say?".into(),
+                pages::presets(&self.draft, self.preset, cells, now),
+            ),
         };
+        let [heading, area] =
+            Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]).areas(area);
+        frame.render_widget(Span::styled(format!("  {title}"), theme::STRONG), heading);
+        self.page = area;
         let height = usize::from(area.height);
         self.review_top = self.review_top.min(lines.len().saturating_sub(height));
         lines.drain(..self.review_top);
         if lines.len() > height && self.step == REVIEW {
             let hidden = lines.split_off(height - 1).len();
-            lines.push(Line::styled(format!("↓ {hidden} more lines"), theme::MUTED));
+            lines.push(Line::styled(format!("  ↓ {hidden} more lines"), theme::MUTED));
         }
         let lines: Vec<_> = lines.into_iter().map(|line| text::clip(line, cells)).collect();
         frame.render_widget(Paragraph::new(lines), area);
@@ -254,8 +258,8 @@ impl Screen for Wizard {
         };
         let [header, body, hints] = Layout::vertical([Length(2), Fill(1), Length(1)]).areas(screen);
         let [sidebar, main] = Layout::horizontal([Length(11), Fill(1)]).spacing(2).areas(body);
-        // A short window shows as much of the preview as leaves room for the step.
-        let preview_height = sample::PREVIEW_HEIGHT.min(body.height - 9);
+        // A short window gives up part of the preview to leave room for the step.
+        let preview_height = if body.height >= 19 { sample::PREVIEW_HEIGHT } else { 4 };
         let [page, preview] = Layout::vertical([Fill(1), Length(preview_height)]).areas(main);
 
         self.sidebar = sidebar;
@@ -270,7 +274,9 @@ impl Screen for Wizard {
             form.map_or_else(|| self.draft.after.clone(), |form| form.previewed(&self.draft));
         sample::draw_preview(frame, preview, &settings, form.map(Form::key), self.env.now());
         if let Some(error) = &self.error {
-            let lines = wrapped(error, theme::BAD, usize::from(preview.width) - 4);
+            let lines = text::wrap(error, usize::from(main.width) - 4);
+            let lines: Vec<_> =
+                lines.into_iter().map(|line| Line::styled(line, theme::BAD)).collect();
             let [_, panel] =
                 Layout::vertical([Fill(1), Length(preview_height.max(lines.len() as u16 + 2))])
                     .areas(main);

@@ -96,7 +96,7 @@ impl SettingsTab {
             [upper, preview] = Layout::vertical([Fill(1), Length(preview_height)]).areas(body);
             [list, about] = match area.width {
                 74.. => Layout::horizontal([Length(LIST_WIDTH), Fill(1)]).spacing(1).areas(upper),
-                _ => Layout::vertical([Fill(1), Length(4)]).spacing(1).areas(upper),
+                _ => Layout::vertical([Fill(1), Length(5)]).spacing(1).areas(upper),
             };
         }
         let mut legend = Line::from_iter([

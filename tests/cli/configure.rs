@@ -1,0 +1,253 @@
+//! `configure` and `preview`, and the manual page that follows from the schema.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use timestamps::settings::{Group, Key, NAMED_MARKERS, PRESETS, Trust};
+
+use crate::support::terminal::{DOWN, ENTER, ESC, RIGHT, Terminal};
+use crate::support::{Sandbox, fixture, snapshot};
+
+const USER: &str = ".claude/claude-timestamp.conf";
+const PROJECT: &str = "shop/.claude/claude-timestamp.conf";
+
+fn sandbox() -> Sandbox {
+    Sandbox::new().with_env("TIMESTAMPS_NOW", "1799077320000")
+}
+
+/// `value (origin)`, as `--show --json` has it.
+fn shown(sandbox: &Sandbox, key: &str) -> String {
+    let all = sandbox.json(&["configure", "--show", "--json"]);
+    let entry =
+        all["settings"].as_array().unwrap().iter().find(|entry| entry["key"] == key).unwrap();
+    let text = |field: &Value| field.as_str().unwrap().to_owned();
+    format!("{} ({})", text(&entry["value"]), text(&entry["origin"]))
+}
+
+#[test]
+fn a_write_changes_only_the_lines_asked_for() {
+    let sandbox = sandbox();
+    let before = fs::read_to_string(fixture("plugin/user-hand-edited.conf")).unwrap();
+    sandbox.settings(&before);
+    sandbox.write(PROJECT, "SLOW_AFTER=5\nLIVE=off\n");
+    let said = sandbox.stdout(&[
+        "configure",
+        "--tz=tokyo",
+        "--slow-after",
+        "2m",
+        "--reset=color",
+        "--projects=yes",
+    ]);
+    let after = before
+        .replace("\"America/Denver\"  ", "Asia/Tokyo")
+        .replace("=30 #", "=120 #")
+        .replace("COLOR=red\r\nCOLOR=off\r\n", "");
+    assert_eq!(sandbox.read(USER), after + "\r\nPROJECTS=on\r\n");
+    let listing = sandbox.stdout(&["configure", "--show"]);
+    snapshot("configure", &format!("{said}\n{listing}").replace('\\', "/"));
+}
+
+#[test]
+fn one_bad_value_saves_nothing_and_all_are_named() {
+    let sandbox = sandbox();
+    let refused = sandbox.run(&["configure", "--live=off", "--tz=Europe/Berln", "--marker=%tim"]);
+    assert_eq!(refused.code, Some(2));
+    assert!(refused.stderr.contains("did you mean Europe/Berlin?"), "{}", refused.stderr);
+    assert!(refused.stderr.contains("did you mean %time?"));
+    assert!(sandbox.files("").is_empty());
+}
+
+#[test]
+fn flags_apply_on_top_of_a_preset() {
+    let sandbox = sandbox();
+    sandbox.stdout(&["configure", "--display=12h", "--preset=quieter"]);
+    assert_eq!(sandbox.stdout(&["preview"]), "[3:42 PM]\n");
+    sandbox.stdout(&["configure", "--reset=all"]);
+    assert_eq!(shown(&sandbox, "ELAPSED"), "on (default)");
+}
+
+#[test]
+fn a_project_is_refused_what_would_be_ignored() {
+    let sandbox = sandbox();
+    for flag in
+        ["--history=on", "--history-limit=5", "--backfill=off", "--context=%H", "--preset=detailed"]
+    {
+        let refused = sandbox.run(&["configure", "--project", flag]);
+        assert_eq!(refused.code, Some(2), "{flag}");
+        assert!(refused.stderr.contains("would be ignored: "), "{}", refused.stderr);
+    }
+    sandbox.stdout(&["configure", "--project", "--reset=TZ"]);
+    assert!(sandbox.files("").is_empty());
+
+    sandbox.stdout(&["configure", "--project", "--preset=off"]);
+    assert_eq!(shown(&sandbox, "ENABLED"), "off (project)");
+    sandbox.stdout(&["configure", "--project", "--preset=quieter"]);
+    assert_eq!(shown(&sandbox, "ENABLED"), "on (default)");
+}
+
+#[test]
+fn a_project_write_never_hides_what_was_in_effect() {
+    let mut sandbox = sandbox();
+    sandbox.write("work/.claude/claude-timestamp.conf", "HISTORY=off\n");
+    sandbox.write("work/app/.git/HEAD", "");
+    sandbox.write("work/app/src/main.rs", "");
+    for (directory, flag) in [("work/app", "--color=red"), ("work/app/src", "--live=off")] {
+        sandbox.project = sandbox.path(directory);
+        sandbox.stdout(&["configure", "--project", flag]);
+    }
+    assert_eq!(sandbox.read("work/.claude/claude-timestamp.conf"), "HISTORY=off\n");
+    assert_eq!(
+        sandbox.read("work/app/.claude/claude-timestamp.conf"),
+        "HISTORY=off\nCOLOR=red\nLIVE=off\n"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_goes_through_a_symlink() {
+    let sandbox = sandbox();
+    let real = sandbox.write("dotfiles/timestamps.conf", "LIVE=off\n");
+    fs::create_dir(sandbox.path(".claude")).unwrap();
+    std::os::unix::fs::symlink(real, sandbox.path(USER)).unwrap();
+    sandbox.stdout(&["configure", "--color=red"]);
+    assert_eq!(sandbox.read("dotfiles/timestamps.conf"), "LIVE=off\nCOLOR=red\n");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_replaced() {
+    let (sandbox, huge) = (sandbox(), "# a long story\n".repeat(5000));
+    sandbox.settings(&huge);
+    let refused = sandbox.run(&["configure", "--color=red"]);
+    assert!(refused.stderr.contains("limit of 64 KiB"), "{}", refused.stderr);
+    assert_eq!((refused.code, sandbox.read(USER)), (Some(1), huge));
+}
+
+#[cfg(unix)]
+#[test]
+fn racing_writes_all_land() {
+    let sandbox = sandbox();
+    let keys = [
+        "live",
+        "summary",
+        "elapsed",
+        "subagents",
+        "history",
+        "backfill",
+        "check-note",
+        "resume-note",
+    ];
+    let start = |key| {
+        sandbox.command(&["configure", &format!("--{key}=off")]).stdout(Stdio::null()).spawn()
+    };
+    for writer in keys.map(start) {
+        assert!(writer.unwrap().wait().unwrap().success());
+    }
+    assert_eq!(sandbox.read(USER).matches("=off\n").count(), keys.len());
+}
+
+#[test]
+fn a_killed_write_leaves_the_old_file_or_the_new() {
+    let sandbox = sandbox();
+    let file = |value| format!("{}LIVE={value}\nSUMMARY={value}\n", "# mine\n".repeat(2000));
+    let mut write = sandbox.command(&["configure", "--live=off", "--summary=off"]);
+    sandbox.settings(&file("on"));
+    let began = Instant::now();
+    assert!(write.stdout(Stdio::null()).status().unwrap().success());
+    let step = (began.elapsed() / 30).min(Duration::from_millis(5));
+    for moment in 0..40 {
+        sandbox.settings(&file("on"));
+        let mut writer = write.spawn().unwrap();
+        std::thread::sleep(step * moment);
+        writer.kill().unwrap();
+        let acknowledged = writer.wait().unwrap().success();
+        let found = sandbox.read(USER);
+        assert!(found == file("off") || (found == file("on") && !acknowledged));
+    }
+    assert!(write.status().unwrap().success());
+}
+
+#[test]
+fn preview_takes_samples_and_saves_nothing() {
+    let sandbox = sandbox();
+    let preview = |flags: &[&str]| sandbox.stdout(&[&["preview"], flags].concat());
+    assert_eq!(preview(&["--tz=tokyo", "--preset=detailed"]), "[00:42:00 +2m14s · Bash 1m58s]\n");
+    let samples =
+        ["--sample-time=T", "--sample-date=D", "--sample-elapsed=", "--sample-tool=%time"];
+    assert_eq!(preview(&samples), "[D T · %time]\n");
+    assert_eq!(sandbox.run(&["preview", "--marker={"]).code, Some(2));
+    assert!(sandbox.files("").is_empty());
+}
+
+#[test]
+fn preview_obeys_the_colour_variables() {
+    let forced = sandbox().with_env("FORCE_COLOR", "1");
+    let elapsed =
+        |sandbox: &Sandbox, sample| sandbox.stdout(&["preview", "--marker=%elapsed", sample]);
+    assert_eq!(elapsed(&forced, "--sample-elapsed=+59s"), "\x1b[2m+59s\x1b[0m\n");
+    assert_eq!(elapsed(&forced, "--sample-elapsed=+1m00s"), "\x1b[33m+1m00s\x1b[0m\n");
+    assert_eq!(elapsed(&forced.with_env("NO_COLOR", "1"), "--sample-elapsed=+1s"), "+1s\n");
+}
+
+#[test]
+fn the_wizard_needs_a_terminal() {
+    let refused = sandbox().run(&["configure"]);
+    assert_eq!(refused.code, Some(2));
+    assert!(refused.stderr.contains("needs a terminal"));
+}
+
+#[test]
+fn the_wizard_saves_from_a_real_terminal_and_esc_does_not() {
+    let sandbox = sandbox();
+    let mut terminal = Terminal::spawn(&sandbox.command(&["configure"]), 80, 24);
+    terminal.wait_for("A slow one.");
+    terminal.send(&format!("{ENTER}/tokyo"));
+    terminal.wait_for("Tue 00:42");
+    terminal.send(&format!("{ENTER}{DOWN}{RIGHT}8"));
+    terminal.wait_for("Save 2 changes?");
+    terminal.send(ENTER);
+    assert_eq!(terminal.wait_for_exit(), 0);
+    assert!(!terminal.screen().alternate_screen());
+    assert!(terminal.text().contains("Preview: [00:42 +2m14s]"), "{}", terminal.text());
+    let saved = sandbox.read(USER);
+    assert!(saved.ends_with("\nTZ=Asia/Tokyo\nDISPLAY_FORMAT=short\n"));
+
+    let mut terminal = Terminal::spawn(&sandbox.command(&["configure"]), 80, 24);
+    terminal.wait_for("A slow one.");
+    terminal.send(&format!("{DOWN}8"));
+    terminal.wait_for("Save 1 change?");
+    terminal.send(ESC);
+    assert_eq!((terminal.wait_for_exit(), sandbox.read(USER)), (0, saved));
+}
+
+#[test]
+fn the_manual_follows_the_schema() {
+    let manual = include_str!("../../docs/settings.md");
+    let row = |key: Key| {
+        let setting = key.setting();
+        let project = match setting.project {
+            Trust::Any => "yes",
+            Trust::OffOnly => "off only",
+            Trust::NamedOnly => "named only",
+            Trust::Never => "no",
+        };
+        let (flag, default) = (setting.flag, setting.describe(setting.default));
+        format!("| `{key}` | `--{flag}` | `{default}` | {project} | {} |\n", setting.description)
+    };
+    let table = |group: Group| {
+        let head = "| Key | Flag | Default | In a project | Meaning |\n|---|---|---|---|---|";
+        format!("### {}\n\n{head}\n{}\n", group.title(), group.keys().map(row).collect::<String>())
+    };
+    let presets = PRESETS.iter().map(|preset| {
+        let sets: Vec<_> =
+            preset.sets.iter().map(|(key, value)| format!("`{key}={value}`")).collect();
+        format!("| `{}` | {} |\n", preset.name, sets.join(" "))
+    });
+    let markers = NAMED_MARKERS
+        .iter()
+        .map(|marker| format!("| `{}` | `{}` |\n", marker.name, marker.template));
+    for part in [Group::ALL.map(table).concat(), presets.collect(), markers.collect()] {
+        assert!(manual.contains(&part), "docs/settings.md should hold:\n{part}");
+    }
+}
