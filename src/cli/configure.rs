@@ -72,6 +72,7 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     match path {
         _ if args.json => print(format!("{:#}\n", as_json(env, &settings))),
         _ if args.show => print(listing(env, &settings)),
+        Some(path) if !path.exists() => print("This project has no file, so nothing changed.\n"),
         Some(path) => {
             print(receipt(env, &settings, target, &path, changes.iter().map(|(key, _)| *key)))
         }

@@ -58,10 +58,17 @@ pub fn draw_editor(frame: &mut Frame, area: Rect, key: Key, field: &Field, draft
     field.draw(frame, input, fault.map(|fault| fault.at));
     let lines = match draft.checked(key, field.text()) {
         Err(why) => wrapped(&why, theme::BAD, cells),
+        Ok(limit) if key == Key::HistoryLimit && !limit.is_empty() => {
+            wrapped(&deletion_warning(&limit), theme::WARNING, cells)
+        }
         Ok(_) if is_template => wrapped(setting.description, theme::MUTED, cells),
         Ok(_) => wrapped(&format!("Type {}.", setting.accepts()), theme::MUTED, cells),
     };
     frame.render_widget(Paragraph::new(lines), below);
+}
+
+pub fn deletion_warning(limit: &str) -> String {
+    format!("All but the newest {limit} sessions will be deleted for good.")
 }
 
 fn remarks(key: Key, draft: &Draft) -> impl Iterator<Item = (String, Style)> {

@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use super::draft::Draft;
-use super::{PINNED, pointer, sample, wrapped};
+use super::{PINNED, detail, pointer, sample, wrapped};
 use crate::Ms;
 use crate::settings::{Key, PRESETS, Preset, Target};
 use crate::tui::{text, theme};
@@ -59,8 +59,7 @@ pub fn review(draft: &Draft, cells: usize) -> Vec<Line<'static>> {
         lines.push(Line::styled("  Enter keeps everything as it is.", theme::MUTED));
     }
     let deletion = draft.after.history_limit().filter(|_| draft.is_changed(Key::HistoryLimit));
-    let deletion = deletion
-        .map(|limit| format!("All but the newest {limit} sessions will be deleted for good."));
+    let deletion = deletion.map(|limit| detail::deletion_warning(&limit.to_string()));
     let refused = draft.refused.iter().map(|why| format!("Left out: {why}."));
     let problems = draft.after.problems().into_iter().map(|problem| problem.to_string());
     for warning in deletion.into_iter().chain(refused).chain(problems) {

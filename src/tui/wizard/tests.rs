@@ -69,7 +69,7 @@ fn every_step() {
         ("preset", "↓ ↓ ↓"),
         ("zone", "enter e t o k y"),
         ("clock", "enter ↓ →"),
-        ("template", "enter e ctrl-u % t i m e { space → space % e l a p s d }"),
+        ("template", "enter e ctrl-u % t i m e { space > space % e l a p s d }"),
         ("marker", "← ← e enter"),
         ("colours", "enter"),
         ("session", "enter ↓"),
