@@ -14,7 +14,7 @@ pub fn color(bucket: Bucket) -> u8 {
     match bucket {
         Bucket::Model => 69,
         Bucket::Tools => 36,
-        Bucket::Approval => 172,
+        Bucket::Approval => 214,
         Bucket::Stalled => 167,
         Bucket::You => 246,
         Bucket::Away => 243,

@@ -17,7 +17,7 @@ type Command = (&'static str, Ms, Ms);
 
 struct Workplace {
     name: &'static str,
-    /// The first is the test suite, which has been growing slower.
+    /// The first is the test suite.
     commands: [Command; 3],
 }
 
@@ -32,7 +32,7 @@ static WORKPLACES: [Workplace; 4] = [
     },
     Workplace {
         name: "ledger",
-        commands: [("cargo test", 105, 15), ("cargo clippy", 24, 12), ("gh run watch", 210, 10)],
+        commands: [("cargo test", 50, 15), ("cargo clippy", 24, 12), ("gh run watch", 210, 10)],
     },
     Workplace {
         name: "kite",
@@ -145,8 +145,8 @@ struct Script {
     place: &'static Workplace,
     dice: Dice,
     at: Ms,
-    /// Whether the test suite has become slow by now.
-    slowed: bool,
+    /// How many times its first length the test suite takes by now.
+    growth: f64,
     events: Vec<Event>,
 }
 
@@ -161,8 +161,10 @@ impl Script {
             place: Some(id),
             project: Some(Project { id, name: Some(place.name.into()), basis: Basis::Origin }),
         };
-        let slowed = place.name == "ledger" && !(1..now - 4 * DAY).contains(&start);
-        let mut script = Self { agent, place, dice, at: start, slowed, events: Vec::new() };
+        // A running session is written from time zero, and then moved to the present.
+        let age = if start == 0 { 0.0 } else { (now - start) as f64 / DAY as f64 };
+        let growth = if place.name == "ledger" { 1.13f64.powf((12.0 - age).max(0.0)) } else { 1.0 };
+        let mut script = Self { agent, place, dice, at: start, growth, events: Vec::new() };
         script.emit(What::Session(Box::new(header)));
         script
     }
@@ -243,7 +245,8 @@ impl Script {
             _ => {
                 let index = self.dice.pick(&[0, 0, 0, 1, 1, 2]);
                 let (key, seconds, failures) = self.place.commands[index];
-                let usual = seconds * if self.slowed && index == 0 { 1800 } else { SECOND };
+                let usual =
+                    seconds * if index == 0 { (self.growth * 1000.0) as Ms } else { SECOND };
                 self.call(self.shell(key), usual, failures, true);
             }
         }
