@@ -16,9 +16,9 @@ pub mod report;
 pub mod session;
 pub mod settings;
 pub mod system;
-pub mod tui;
 pub mod timeline;
 pub mod transcript;
+pub mod tui;
 
 /// An instant in UTC milliseconds since 1970, or a length of time in milliseconds.
 pub type Ms = i64;

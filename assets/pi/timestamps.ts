@@ -227,6 +227,7 @@ export default function timestamps(pi: ExtensionAPI): void {
   pi.on("tool_execution_end", (event, ctx) => {
     forward(ctx, event.type, {
       ...pick(event, "toolCallId", "toolName", "parentToolCallId", "isError", "durationMs"),
+      aborted: (event.isError && ctx.signal?.aborted) || undefined,
       timedOut: (event.toolName === "bash" && event.isError && timedOut(event.result)) || undefined,
     });
   });

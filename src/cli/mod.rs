@@ -3,6 +3,7 @@
 mod commands;
 mod configure;
 mod doctor;
+mod hook;
 mod install;
 mod legacy;
 mod preview;
@@ -17,6 +18,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
 
+use crate::clients::pi::telemetry;
+use crate::settings::Settings;
 use crate::system::Env;
 
 const EXAMPLES: &str = "\
@@ -56,6 +59,16 @@ enum Command {
     Commands(commands::Args),
     /// Check that everything works, and say how to fix what does not
     Doctor(doctor::Args),
+    /// Print one live line for Claude Code's status line, tmux or a prompt
+    Statusline,
+    /// Show or set Pi's local telemetry
+    Telemetry {
+        /// on, off, and a level: DEBUG, INFO, WARN, ERROR, CRITICAL or NONE
+        #[arg(value_name = "on|off|LEVEL")]
+        words: Vec<String>,
+    },
+    /// Answer one event from a client, on stdin. Always exits 0
+    Hook(hook::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -74,6 +87,11 @@ impl Command {
             Self::Turns(args) => session::run(session::View::Turns, &args, env),
             Self::Commands(args) => commands::run(&args, env),
             Self::Doctor(args) => doctor::run(args, env),
+            Self::Statusline => Ok(hook::status_line(env)),
+            Self::Telemetry { words } => {
+                print(telemetry::command(env, &Settings::user(env), &words.join(" "))? + "\n")
+            }
+            Self::Hook(args) => Ok(args.run(env)),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "timestamps", &mut script);
@@ -109,6 +127,9 @@ fn print(output: impl AsRef<[u8]>) -> Result<ExitCode> {
 pub fn main() -> ExitCode {
     let env = Env::of_process();
     let arguments: Vec<_> = std::env::args_os().collect();
+    if let Some(code) = hook::intercept(&arguments, &env) {
+        return code;
+    }
     let outcome = legacy::rewrite(arguments, env).and_then(|(arguments, env)| {
         let command = Cli::parse_from(arguments).command;
         command.unwrap_or_else(|| Command::Stats(stats::Args::default())).run(&env)

@@ -4,12 +4,16 @@
 pub mod claude;
 pub mod codex;
 pub mod pi;
+mod reply;
 
 use std::path::PathBuf;
 
 use color_eyre::Result;
+use serde_json::Value;
 
+use crate::Ms;
 use crate::install::Installer;
+use crate::session::Presence;
 use crate::system::Env;
 use crate::transcript::{Origin, Reader};
 
@@ -25,6 +29,14 @@ pub trait Client: Sync {
     fn home(&self, env: &Env) -> Result<PathBuf>;
 
     fn installer(&self) -> &'static dyn Installer;
+
+    /// The reply to one event.
+    fn hook(&self, payload: &[u8], env: &Env) -> Result<Option<Value>>;
+
+    /// What the client's own files say that a running session is doing, and since when.
+    fn presence(&self, _: &Env, _session: &str, _process: Option<u32>) -> Option<(Presence, Ms)> {
+        None
+    }
 
     /// The variable that tells the agent's commands which session they run in.
     fn session_variable(&self) -> &'static str;

@@ -77,6 +77,14 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// Moves a damaged file out of the way, to a name that no other has.
+pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let names = (1..).map(|number| path.with_added_extension(format!("damaged-{number}")));
+    let free =
+        names.take(10_000).find(|name| !name.exists()).ok_or(io::ErrorKind::AlreadyExists)?;
+    fs::rename(path, &free).map(|()| free)
+}
+
 fn staged(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut file = tempfile::NamedTempFile::new_in(directory_of(path))?;
     file.write_all(bytes)?;

@@ -7,7 +7,7 @@ mod native {
     use std::fs::{DirBuilder, File, Metadata, OpenOptions};
     use std::io::{self, IsTerminal};
     use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
 
     use rustix::process::{Pid, geteuid, getppid, test_kill_process};
 
@@ -33,6 +33,24 @@ mod native {
 
     pub fn is_mine(metadata: &Metadata) -> bool {
         metadata.uid() == geteuid().as_raw()
+    }
+
+    /// False once an open file has been removed.
+    pub fn is_linked(metadata: &Metadata) -> bool {
+        metadata.nlink() > 0
+    }
+
+    /// Whether input, or its end, arrives within a moment.
+    pub fn stdin_is_ready() -> bool {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        let moment = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
+        poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&moment))
+            .is_ok_and(|ready| ready > 0)
+    }
+
+    /// Another process's working directory. Only Linux tells it.
+    pub fn directory_of(process: u32) -> Option<PathBuf> {
+        std::fs::read_link(format!("/proc/{process}/cwd")).ok()
     }
 
     pub fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {
@@ -79,7 +97,7 @@ mod native {
 mod native {
     use std::fs::{File, Metadata, OpenOptions};
     use std::io;
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
 
     use crate::Ms;
 
@@ -93,6 +111,18 @@ mod native {
     /// A profile's directories are private by their inherited access lists.
     pub fn is_mine(_: &Metadata) -> bool {
         true
+    }
+
+    pub fn is_linked(_: &Metadata) -> bool {
+        true
+    }
+
+    pub fn stdin_is_ready() -> bool {
+        true
+    }
+
+    pub fn directory_of(_: u32) -> Option<PathBuf> {
+        None
     }
 
     pub fn private_file(options: &mut OpenOptions) -> &mut OpenOptions {

@@ -115,8 +115,10 @@ impl CallEvidence {
         self.asked.is_some()
     }
 
-    pub fn is_in_background(&self) -> bool {
-        self.outcome.is_some_and(Outcome::is_background) && self.finished.is_none()
+    /// Open, or running on in the background.
+    pub fn is_unfinished(&self) -> bool {
+        self.is_open()
+            || (self.outcome.is_some_and(Outcome::is_background) && self.finished.is_none())
     }
 
     pub fn begin(&self) -> Option<Ms> {

@@ -67,6 +67,10 @@ pub(super) fn keep_greatest<T: Ord>(kept: &mut Option<T>, new: Option<T>) {
 const PLAUSIBLE: std::ops::Range<Ms> = 978_307_200_000..7_258_118_400_000;
 
 impl Timeline {
+    pub fn of(header: Header) -> Self {
+        Self { header, ..Self::default() }
+    }
+
     pub fn apply(&mut self, Event { at, source, what }: Event) {
         let mark = Mark { source, at };
         match what {
@@ -200,20 +204,34 @@ impl Timeline {
         self.spans.retain(|&(_, from), _| from >= cut);
     }
 
-    /// Drops all but the newest `turns` turns and `spans` spans, and leaves the calls.
-    pub fn keep_newest(&mut self, turns: usize, spans: usize) {
-        fn cut(mut starts: Vec<Option<Ms>>, keep: usize) -> Option<Ms> {
-            starts.sort_unstable();
-            starts[starts.len().checked_sub(keep)?]
-        }
-        if self.turns.len() > turns {
-            let cut = cut(self.turns.values().map(TurnEvidence::start).collect(), turns);
-            self.turns.retain(|_, turn| turn.start() >= cut);
-        }
-        if self.spans.len() > spans {
-            let cut = cut(self.spans.values().map(|&(to, _)| Some(to)).collect(), spans);
-            self.spans.retain(|_, (to, _)| Some(*to) >= cut);
-        }
+    /// Drops what was over before `cut`, but for the newest `unfinished` calls that may yet end.
+    pub fn keep_from(&mut self, cut: Ms, unfinished: usize) {
+        let starts = self.turns.values().filter_map(TurnEvidence::start);
+        let running = starts.filter(|&start| start <= cut).max();
+        self.turns.retain(|_, turn| turn.start().is_some() && turn.start() >= running);
+        let lingering = self.calls.values().filter(|call| call.is_unfinished());
+        let mut begins: Vec<_> = lingering.map(CallEvidence::begin).collect();
+        begins.sort_unstable();
+        let too_old = begins.into_iter().rev().nth(unfinished);
+        self.calls.retain(|_, call| {
+            call.last_instant() >= Some(cut)
+                || (call.is_unfinished() && Some(call.begin()) > too_old)
+        });
+        self.spans
+            .retain(|&(_, from), (to, closed)| *to >= cut || (!*closed && Some(from) >= running));
+    }
+
+    /// How many turns and spans it holds.
+    pub fn size(&self) -> (usize, usize) {
+        (self.turns.len(), self.spans.len())
+    }
+
+    pub fn prompt_of(&self, turn: Id) -> Option<Ms> {
+        Some(self.turns.get(&turn)?.prompt?.at)
+    }
+
+    pub fn last_start(&self) -> Option<Ms> {
+        self.turns.values().filter_map(TurnEvidence::start).max()
     }
 
     pub fn has_turn(&self, turn: Id) -> bool {

@@ -225,7 +225,7 @@ impl Session {
         self.turns.last().filter(|turn| turn.how == Ending::Open)
     }
 
-    fn last_work(&self) -> Ms {
+    pub fn last_work(&self) -> Ms {
         let turns = self.turns.iter().map(|turn| turn.span);
         let calls = self.calls().flat_map(|call| [call.waited, call.dialog]);
         let is_work = |span: &&Span| !matches!(span.kind, SpanKind::Asleep | SpanKind::Silence);

@@ -33,6 +33,16 @@ pub fn record<'a, T: Deserialize<'a>>(
     })
 }
 
+/// A hook's input. The error quotes none of it, since it goes to a log.
+pub fn payload<'a, T: Deserialize<'a>>(input: &'a [u8]) -> color_eyre::Result<T> {
+    serde_json::from_slice(input).map_err(|error| {
+        let (kind, column) = (error.classify(), error.column());
+        color_eyre::eyre::eyre!(
+            "a hook's payload could not be read ({kind:?} error at column {column})"
+        )
+    })
+}
+
 /// Any value, still as JSON text.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(transparent)]

@@ -1,18 +1,24 @@
 //! Claude Code.
 
 mod calls;
+mod hook;
 mod install;
+mod payload;
 mod records;
-pub mod tools;
+mod tool_hooks;
+mod tools;
 mod transcript;
 
 use std::path::PathBuf;
 
 use color_eyre::Result;
+use serde_json::Value;
 
 use super::Client;
+use crate::Ms;
 use crate::install::Installer;
-use crate::system::Env;
+use crate::session::Presence;
+use crate::system::{Env, files};
 use crate::transcript::{self as reading, Origin, Reader};
 
 pub struct Claude;
@@ -32,6 +38,22 @@ impl Client for Claude {
 
     fn installer(&self) -> &'static dyn Installer {
         &install::Setup
+    }
+
+    fn hook(&self, payload: &[u8], env: &Env) -> Result<Option<Value>> {
+        hook::answer(payload, env)
+    }
+
+    fn presence(&self, env: &Env, session: &str, process: Option<u32>) -> Option<(Presence, Ms)> {
+        let path = self.home(env).ok()?.join(format!("sessions/{}.json", process?));
+        let status: Value =
+            serde_json::from_slice(&files::read_limited(&path, 64 << 10).ok()??).ok()?;
+        let presence = match status["status"].as_str().filter(|_| status["sessionId"] == session)? {
+            "waiting" => Presence::InDialog,
+            "idle" => Presence::Idle,
+            _ => Presence::Working,
+        };
+        Some((presence, status["statusUpdatedAt"].as_i64()?))
     }
 
     fn session_variable(&self) -> &'static str {

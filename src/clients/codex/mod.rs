@@ -1,6 +1,8 @@
 //! Codex.
 
 mod calls;
+mod files;
+mod hook;
 mod hooks_file;
 mod install;
 mod records;
@@ -10,9 +12,12 @@ mod tools;
 use std::path::PathBuf;
 
 use color_eyre::Result;
+use serde_json::Value;
 
 use super::Client;
+use crate::Ms;
 use crate::install::Installer;
+use crate::session::Presence;
 use crate::system::Env;
 use crate::transcript::{self, Origin, Reader};
 
@@ -33,6 +38,14 @@ impl Client for Codex {
 
     fn installer(&self) -> &'static dyn Installer {
         &install::Setup
+    }
+
+    fn hook(&self, payload: &[u8], env: &Env) -> Result<Option<Value>> {
+        hook::answer(payload, env)
+    }
+
+    fn presence(&self, env: &Env, session: &str, _: Option<u32>) -> Option<(Presence, Ms)> {
+        files::presence(env, session)
     }
 
     fn session_variable(&self) -> &'static str {

@@ -1,12 +1,17 @@
 //! Pi.
 
+mod hook;
 mod install;
+mod payload;
+mod runtime;
+pub mod telemetry;
 mod tools;
 mod transcript;
 
 use std::path::PathBuf;
 
 use color_eyre::Result;
+use serde_json::Value;
 
 use super::Client;
 use crate::install::Installer;
@@ -30,6 +35,10 @@ impl Client for Pi {
 
     fn installer(&self) -> &'static dyn Installer {
         &install::Setup
+    }
+
+    fn hook(&self, payload: &[u8], env: &Env) -> Result<Option<Value>> {
+        hook::answer(payload, env)
     }
 
     fn session_variable(&self) -> &'static str {

@@ -1,0 +1,149 @@
+//! Answers Claude Code's hooks, and the hooks module that draws the footer and the pane.
+
+use std::io::Write;
+use std::path::Path;
+
+use color_eyre::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::payload::Payload;
+use super::transcript::Transcript;
+use super::{Claude, tool_hooks, tools};
+use crate::clients::{Client, reply};
+use crate::id::Id;
+use crate::session::{self, Caller, Live, Start, Tails};
+use crate::settings::{Key, Settings};
+use crate::system::{Env, platform};
+use crate::timeline::{Ending, SpanKind};
+use crate::transcript::json::{self, Millis, Raw};
+use crate::{SECOND, marker};
+
+pub const SKILL: &str = "timestamps:time-awareness";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Own {
+    tails: Tails<Transcript>,
+    /// The last turn that a payload named. A prompt typed during it carries its id too.
+    turn: Option<Id>,
+}
+
+pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
+    let payload: Payload = json::payload(input)?;
+    let event = &*payload.hook_event_name;
+    let entrypoint =
+        env.raw("CLAUDE_CODE_ENTRYPOINT").unwrap_or("cli".into()).to_string_lossy().into_owned();
+    let unattended = super::is_unattended(&entrypoint)
+        || env.var("CLAUDE_CODE_SESSION_ATTENDED").as_deref() == Some("0");
+    if event == "MessageDisplay" && (unattended || payload.index > Some(0)) {
+        return Ok(None);
+    }
+    let cwd = payload.cwd.as_deref().map_or(env.cwd.as_path(), Path::new);
+    let settings = Settings::load(env, cwd);
+    match event {
+        "SessionStart" => session::facts::update(env, &settings, &entrypoint),
+        "ModuleTick" if !settings.on(Key::Live) => return Ok(None),
+        _ => {}
+    }
+    let process = env.var("CLAUDE_PID").and_then(|number| number.parse().ok());
+    let caller = Caller {
+        client: Claude.name(),
+        session: &payload.session_id,
+        cwd,
+        process,
+        shares_process: false,
+    };
+    let Some(mut live) = Live::open(env, &settings, &caller) else { return Ok(None) };
+    // The module's child processes get none of the client's variables.
+    if !event.starts_with("Module") {
+        live.set_unattended(unattended);
+    }
+    let mut own: Own = live.own();
+    if let Some(path) = payload.transcript() {
+        let running = own.turn.filter(|_| event != "SessionStart");
+        own.tails.follow(&mut live, path, |reader| {
+            running.into_iter().for_each(|turn| reader.enter(turn))
+        });
+    }
+    own.turn = payload.turn().filter(|_| !event.starts_with("Session")).or(own.turn);
+    live.keep(&own);
+
+    let color = env.color_choice().unwrap_or(entrypoint == "cli");
+    let footer = (event == "ModuleTick").then(|| live.footer()).flatten();
+    let specific = handle(&mut live, &payload, process, color).unwrap_or_default();
+    let said = live.close();
+    Ok(footer.map(|footer| json!({"footer": footer})).or_else(|| reply::of(event, said, specific)))
+}
+
+/// Returns the reply's own fields, if it has any.
+fn handle(
+    live: &mut Live,
+    payload: &Payload,
+    process: Option<u32>,
+    color: bool,
+) -> Option<Map<String, Value>> {
+    let settings = live.settings;
+    let paint = |line: String| marker::paint(settings, color, &line);
+    match &*payload.hook_event_name {
+        "SessionStart" => {
+            live.start(start(live, payload), SKILL);
+            live.deliver_notes();
+        }
+        "SessionEnd" => {
+            // Claude Code shows nothing that this hook returns, but has left the terminal free.
+            let is_leaving = payload.reason.as_deref() == Some("prompt_input_exit");
+            let terminal = process.filter(|_| is_leaving).and_then(platform::terminal_of);
+            live.end(|summary| {
+                terminal.is_some_and(|mut screen| {
+                    write!(screen, "{}\r\n", summary.replace('\n', "\r\n")).is_ok()
+                })
+            });
+        }
+        "UserPromptSubmit" => {
+            let text = payload.prompt.map_or("", |prompt| prompt.head(super::records::HEAD));
+            if text.starts_with(tools::NOTIFICATION) {
+                tools::finished_work(text).into_iter().for_each(|finished| live.record(finished));
+            } else {
+                live.note_message(payload.turn());
+                live.tell(live.sent_line(live.wall, false).map(paint));
+            }
+            live.deliver_notes();
+            live.prompt(payload.turn()?, live.now);
+        }
+        "MessageDisplay" if payload.agent_id.is_none() || settings.on(Key::Subagents) => {
+            payload.turn().into_iter().for_each(|turn| live.working(turn));
+            let text: String = payload.delta.and_then(Raw::parse)?;
+            let prefix = live.marker(payload.turn()).prefix(settings, color, &text);
+            return (!prefix.is_empty())
+                .then(|| Map::from_iter([("displayContent".into(), (prefix + &text).into())]));
+        }
+        "Stop" => {
+            live.end_turn(payload.turn()?, Ending::Stop);
+            live.tell(live.done_line(settings.threshold(Key::SlowAfter)).map(paint));
+        }
+        "StopFailure" => live.end_turn(payload.turn()?, Ending::Error),
+        "SubagentStart" => live.open_span(SpanKind::Subagent, payload.agent_id.as_deref()?),
+        "SubagentStop" => _ = live.close_span(SpanKind::Subagent, payload.agent_id.as_deref()?),
+        "ModuleTick" => live.pulse(),
+        "ModuleTurnAborted" => {
+            // A prompt that was queued may have begun the next turn already.
+            let turn =
+                live.session().open_turn().filter(|turn| turn.span.length() >= SECOND / 4)?.id;
+            live.end_turn(turn, Ending::Interrupted);
+        }
+        _ => return tool_hooks::handle(live, payload),
+    }
+    None
+}
+
+fn start(live: &Live, payload: &Payload) -> Start {
+    let away = payload.seconds_since_last_response.map(|seconds| Millis::of_seconds(seconds).0);
+    match payload.source.as_deref() {
+        Some("compact") => Start::Compacted,
+        Some("clear") => Start::Cleared,
+        Some("resume" | "fork") => {
+            Start::Resumed { last_activity: away.map(|away| (live.wall - away).max(0)) }
+        }
+        _ => Start::New { previous: payload.transcript().and_then(session::newest_sibling) },
+    }
+}
