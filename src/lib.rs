@@ -6,6 +6,7 @@ pub mod clients;
 pub mod commands;
 pub mod doctor;
 pub mod format;
+pub mod history;
 pub mod id;
 pub mod install;
 pub mod library;

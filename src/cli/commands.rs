@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::reporting;
 use crate::commands::{CommandStats, Memory, Scope, plugin};
-use crate::library::{Origin, Remarks};
+use crate::library::{Borrow, Origin, Remarks};
 use crate::project::{Project, Salt};
 use crate::report::{Projects, UNNAMED, text, wording};
 use crate::settings::{Key, Settings};
@@ -52,7 +52,8 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
     let mut remarks = Remarks { damaged_plugin_rows: plugin.damaged, ..Remarks::default() };
 
     // Opening the history teaches the memory what is new in the transcripts.
-    let library = reporting::open(env, &settings, Origin::History, all);
+    let borrow = if all { Borrow::Projects } else { Borrow::Nothing };
+    let library = reporting::open(env, &settings, Origin::History, borrow);
     let library = library.map_err(|error| remarks.warnings.push(format!("{error:#}"))).ok();
     let mut memory = Memory::new(&data);
     let may_import =

@@ -3,6 +3,7 @@
 mod commands;
 mod configure;
 mod doctor;
+mod forget;
 mod hook;
 mod install;
 mod legacy;
@@ -11,6 +12,7 @@ mod reporting;
 mod session;
 mod setting_flags;
 mod stats;
+mod transfer;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -59,6 +61,12 @@ enum Command {
     Commands(commands::Args),
     /// Check that everything works, and say how to fix what does not
     Doctor(doctor::Args),
+    /// Print the whole history as JSON Lines, for `import` on another machine
+    Export,
+    /// Merge exported histories into this one; repeating it changes nothing
+    Import(transfer::Args),
+    /// Remove history or command memory for good
+    Forget(forget::Args),
     /// Print one live line for Claude Code's status line, tmux or a prompt
     Statusline,
     /// Show or set Pi's local telemetry
@@ -87,6 +95,9 @@ impl Command {
             Self::Turns(args) => session::run(session::View::Turns, &args, env),
             Self::Commands(args) => commands::run(&args, env),
             Self::Doctor(args) => doctor::run(args, env),
+            Self::Export => transfer::export(env),
+            Self::Import(args) => transfer::import(&args, env),
+            Self::Forget(args) => forget::run(&args, env),
             Self::Statusline => Ok(hook::status_line(env)),
             Self::Telemetry { words } => {
                 print(telemetry::command(env, &Settings::user(env), &words.join(" "))? + "\n")

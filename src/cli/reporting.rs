@@ -10,7 +10,7 @@ use color_eyre::Result;
 use indicatif::{ProgressDrawTarget, ProgressStyle};
 
 use super::WrongCall;
-use crate::library::{Library, Origin, Progress};
+use crate::library::{Borrow, Library, Origin, Progress};
 use crate::report::text::Page;
 use crate::settings::{Key, Settings};
 use crate::system::Env;
@@ -29,10 +29,13 @@ pub fn settings(env: &Env, idle_after: Option<&str>) -> Result<Settings> {
     Ok(settings)
 }
 
-pub fn open(env: &Env, settings: &Settings, origin: Origin, want_names: bool) -> Result<Library> {
+pub fn open(env: &Env, settings: &Settings, origin: Origin, borrow: Borrow) -> Result<Library> {
+    with_progress(|progress| Library::open(env, settings, origin, borrow, progress))
+}
+
+pub fn with_progress<T>(scan: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
     let progress = Progress::hidden();
-    let _ = (env, settings, origin, want_names);
-    let open = || Err(color_eyre::eyre::eyre!("only --demo can be read so far"));
+    let open = || scan(&progress);
     if !io::stderr().is_terminal() {
         return open();
     }

@@ -7,7 +7,7 @@ use color_eyre::Result;
 use super::reporting;
 use crate::commands::checks;
 use crate::format::{count, duration};
-use crate::library::Origin;
+use crate::library::{Borrow, Origin};
 use crate::project::Project;
 use crate::report::{Detail, UsualTurn, text, wording};
 use crate::settings::Key;
@@ -34,7 +34,7 @@ pub enum View {
 pub fn run(view: View, args: &Args, env: &Env) -> Result<ExitCode> {
     let settings = reporting::settings(env, args.idle_after.as_deref())?;
     let idle_after = settings.threshold(Key::IdleAfter);
-    let library = reporting::open(env, &settings, Origin::History, true)?;
+    let library = reporting::open(env, &settings, Origin::History, Borrow::Nothing)?;
     let session = library.find(env, args.id.as_deref())?;
     let detail = Detail::of(&session, idle_after, settings.zone());
     let mut notes = wording::remarks(&library.remarks);

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{WrongCall, reporting};
 use crate::clients;
-use crate::library::{Library, Origin};
+use crate::library::{Borrow, Library, Origin};
 use crate::report::text::{self, Page};
 use crate::report::{By, Filter, Period, Report, SessionRow, csv, demo, notes};
 use crate::settings::Key;
@@ -77,12 +77,16 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     };
     let origin = args.transcripts.map_or(Origin::History, Origin::Transcripts);
 
-    let want_names =
-        filter.project.is_some() || matches!(args.by, Some(By::Project | By::Tool | By::Session));
+    let borrow = match args.by {
+        Some(By::Tool) => Borrow::ProjectsAndTools,
+        Some(By::Project | By::Session) => Borrow::Projects,
+        _ if filter.project.is_some() => Borrow::ProjectsAndTools,
+        _ => Borrow::Nothing,
+    };
     let library = if args.demo {
         Library::of_sessions(demo::sessions(now, zone))
     } else {
-        reporting::open(env, &settings, origin.clone(), want_names)?
+        reporting::open(env, &settings, origin.clone(), borrow)?
     };
     let report = Report::compute(&library, &filter, zone)?;
     let origin = (!args.demo).then_some(&origin);

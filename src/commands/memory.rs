@@ -156,24 +156,22 @@ impl Memory {
         self.tags().into_iter().find_map(|tag| Some((self.path(tag), self.text(tag).err()?)))
     }
 
-    /// Forgets one project or all, for good: no run up to `now` can be learnt again.
-    pub fn forget(&self, scope: Option<Scope>, now: Ms) -> io::Result<()> {
+    /// Forgets the runs before `until` for good: of all projects, or of those with these tags or
+    /// name tags.
+    pub fn forget(&self, chosen: Option<&[Id]>, until: Ms) -> io::Result<()> {
         let _lock = self.lock()?;
-        let tags = scope.map_or_else(|| self.tags(), |scope| scope.tags().collect());
-        match scope {
-            Some(_) => tags.iter().try_for_each(|tag| self.bar(&tag.to_string(), now + 1))?,
-            None => self.bar(EVERY_PROJECT, now + 1)?,
+        let is_chosen = |tag: Id| chosen.is_none_or(|chosen| chosen.contains(&tag));
+        match chosen {
+            Some(tags) => tags.iter().try_for_each(|tag| self.bar(&tag.to_string(), until))?,
+            None => self.bar(EVERY_PROJECT, until)?,
         }
-        let paths = tags.into_iter().map(|tag| self.path(tag));
-        paths.filter(|path| path.exists()).try_for_each(fs::remove_file)
-    }
-
-    pub fn forget_before(&self, at: Ms) -> io::Result<()> {
-        let _lock = self.lock()?;
-        self.bar(EVERY_PROJECT, at)?;
         self.tags().into_iter().try_for_each(|tag| {
             let text = self.text(tag)?;
-            self.compact(tag, &Header::parse(&text).unwrap_or_default(), &text, at)
+            let header = Header::parse(&text).unwrap_or_default();
+            if is_chosen(tag) || header.name_tag.is_some_and(is_chosen) {
+                self.compact(tag, &header, &text, until)?;
+            }
+            Ok(())
         })
     }
 

@@ -1,13 +1,25 @@
 //! Every session that a report may draw on, each counted once, wherever it came from.
 
-use std::path::PathBuf;
+mod find;
+mod index;
+mod open;
 
-use color_eyre::eyre::{Result, eyre};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use color_eyre::eyre::{Report, Result, eyre};
 use rayon::prelude::*;
 
+pub use find::glance;
+pub use open::Keeper;
+
+use self::index::Index;
+use crate::Ms;
+use crate::history::{self, Damage, Store};
 use crate::id::Id;
 use crate::system::Env;
-use crate::timeline::{Interval, Session};
+use crate::timeline::{Interval, Session, Timeline};
 
 /// Counts bytes of transcripts. A hidden one can be polled from another thread.
 pub type Progress = indicatif::ProgressBar;
@@ -18,6 +30,14 @@ pub enum Origin {
     History,
     /// These files and folders, or with none the clients' own. Nothing is stored.
     Transcripts(Vec<PathBuf>),
+}
+
+/// The names to read from transcripts where the history does not keep them.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Borrow {
+    Nothing,
+    Projects,
+    ProjectsAndTools,
 }
 
 /// What a report should say about its sources.
@@ -38,13 +58,74 @@ pub struct Remarks {
 }
 
 pub struct Library {
-    sessions: Vec<Session>,
+    shelf: Shelf,
     pub remarks: Remarks,
+}
+
+enum Shelf {
+    Given(Vec<Session>),
+    Stored(Box<Stored>),
+}
+
+struct Stored {
+    env: Env,
+    store: Mutex<Store>,
+    /// The same sessions as their transcripts tell them, for the names alone.
+    lender: Option<Mutex<Store>>,
+    index: Index,
+    /// The present, for each session that may have a turn running.
+    running: HashMap<Id, Ms>,
+}
+
+fn locked(store: &Mutex<Store>) -> MutexGuard<'_, Store> {
+    store.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Stored {
+    fn timeline(&self, key: Id) -> Result<Option<Timeline>> {
+        let read = |store: &Mutex<Store>, key| {
+            let encoded = locked(store).encoded(key)?;
+            Store::decode(encoded)
+        };
+        let Some(mut timeline) = read(&self.store, key)? else { return Ok(None) };
+        if let Some(named) =
+            self.lender.as_ref().map(|lender| read(lender, key)).transpose()?.flatten()
+        {
+            timeline.adopt_names(named);
+        }
+        if let Some(&row) =
+            self.index.rows_of(key).first().filter(|_| timeline.header.project.is_none())
+        {
+            timeline.header.project =
+                read(&self.store, row)?.and_then(|row| index::project_of(&row, &timeline.header));
+        }
+        Ok(Some(timeline))
+    }
+
+    fn resolve(&self, timeline: &Timeline, now: Option<Ms>) -> Session {
+        let key = timeline.header.key();
+        timeline.resolve(now, |turn| self.index.is_copy(key, turn))
+    }
+
+    fn session(&self, key: Id) -> Result<Option<Session>> {
+        let session = self
+            .timeline(key)?
+            .map(|timeline| self.resolve(&timeline, self.running.get(&key).copied()));
+        Ok(session.filter(|session| !session.is_empty()))
+    }
+
+    /// Damage that shows only now is mended, though this report is lost.
+    fn explain(&self, error: Report) -> Report {
+        match Damage::caused(&error).then(|| history::mend(&self.env)) {
+            Some(Ok(mended)) => eyre!("{mended} Run the command again."),
+            _ => history::explain(error, &self.env),
+        }
+    }
 }
 
 impl Library {
     pub fn of_sessions(sessions: Vec<Session>) -> Self {
-        Self { sessions, remarks: Remarks::default() }
+        Self { shelf: Shelf::Given(sessions), remarks: Remarks::default() }
     }
 
     /// Folds every session that touches `period`, in parallel and in no fixed order.
@@ -55,22 +136,44 @@ impl Library {
         add: impl Fn(&mut A, &Session) + Sync + Send,
         merge: impl Fn(A, A) -> A + Sync + Send,
     ) -> Result<A> {
-        let touches = |s: &&Session| s.span.from < period.to && s.span.to >= period.from;
-        let step = |mut sum, session| {
-            add(&mut sum, session);
-            sum
+        let touches = |first: Ms, last: Ms| first < period.to && last >= period.from;
+        let take = |sum: &mut A, session: &Session| {
+            if touches(session.span.from, session.span.to) {
+                add(sum, session);
+            }
         };
-        Ok(self.sessions.par_iter().filter(touches).fold(&new, step).reduce(&new, merge))
+        let stored = match &self.shelf {
+            Shelf::Stored(stored) => stored,
+            Shelf::Given(sessions) => {
+                let mut sum = new();
+                sessions.iter().for_each(|session| take(&mut sum, session));
+                return Ok(sum);
+            }
+        };
+        let entries = stored.index.entries.iter();
+        let keys = entries.filter(|entry| {
+            touches(entry.first, entry.last) || stored.running.contains_key(&entry.key)
+        });
+        let step = |mut sum: A, key| {
+            stored.session(key)?.into_iter().for_each(|session| take(&mut sum, &session));
+            Ok(sum)
+        };
+        // One transaction saves taking the file's lock for every session. Another fold may have begun it.
+        let began = locked(&stored.store).begin().is_ok();
+        let sums = keys.map(|entry| entry.key).par_bridge().try_fold(&new, step);
+        let sum = sums.try_reduce_with(|a, b| Ok(merge(a, b))).unwrap_or_else(|| Ok(new()));
+        if began {
+            _ = locked(&stored.store).commit();
+        }
+        sum.map_err(|error| stored.explain(error))
     }
 
     pub fn session(&self, key: Id) -> Result<Option<Session>> {
-        Ok(self.sessions.iter().find(|session| session.key() == key).cloned())
-    }
-
-    /// The session with this id or start of one, else the latest.
-    pub fn find(&self, _env: &Env, id: Option<&str>) -> Result<Session> {
-        let fits = |s: &&Session| s.header.id.starts_with(id.unwrap_or_default());
-        let found = self.sessions.iter().filter(fits).max_by_key(|session| session.span.to);
-        found.cloned().ok_or_else(|| eyre!("no such session"))
+        match &self.shelf {
+            Shelf::Given(sessions) => {
+                Ok(sessions.iter().find(|session| session.key() == key).cloned())
+            }
+            Shelf::Stored(stored) => stored.session(key).map_err(|error| stored.explain(error)),
+        }
     }
 }

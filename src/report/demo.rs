@@ -147,6 +147,7 @@ struct Script {
     at: Ms,
     /// How many times its first length the test suite takes by now.
     growth: f64,
+    header: Header,
     events: Vec<Event>,
 }
 
@@ -164,13 +165,13 @@ impl Script {
         // A running session is written from time zero, and then moved to the present.
         let age = if start == 0 { 0.0 } else { (now - start) as f64 / DAY as f64 };
         let growth = if place.name == "ledger" { 1.13f64.powf((12.0 - age).max(0.0)) } else { 1.0 };
-        let mut script = Self { agent, place, dice, at: start, growth, events: Vec::new() };
-        script.emit(What::Session(Box::new(header)));
-        script
+        Self { agent, place, dice, at: start, growth, header, events: Vec::new() }
     }
 
     fn session(self, now: Option<Ms>) -> Session {
-        self.events.into_iter().collect::<Timeline>().resolve(now, |_| false)
+        let mut timeline = Timeline::of(self.header);
+        timeline.extend(self.events);
+        timeline.resolve(now, |_| false)
     }
 
     fn emit(&mut self, what: What) {

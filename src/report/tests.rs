@@ -20,9 +20,10 @@ fn at(instant: &str) -> Ms {
 
 fn session(id: &str, events: impl IntoIterator<Item = (Ms, What)>) -> Session {
     let header = Header { client: "claude".into(), id: id.into(), ..Header::default() };
-    let events = [(0, What::Session(Box::new(header)))].into_iter().chain(events);
-    let events = events.map(|(at, what)| Event { at, source: Source::Hook, what });
-    events.collect::<Timeline>().resolve(None, |_| false)
+    let events = events.into_iter().map(|(at, what)| Event { at, source: Source::Hook, what });
+    let mut timeline = Timeline::of(header);
+    timeline.extend(events);
+    timeline.resolve(None, |_| false)
 }
 
 fn turn(from: Ms, length: Ms) -> Vec<(Ms, What)> {

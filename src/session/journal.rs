@@ -32,33 +32,43 @@ pub fn line(session: &Header, events: &[Event]) -> Vec<u8> {
     line
 }
 
-/// Delivers the timeline that each line holds, and returns the numbers of the damaged lines.
-pub fn read(
-    input: impl Read,
-    mut deliver: impl FnMut(Timeline) -> io::Result<()>,
-) -> io::Result<Vec<u64>> {
-    #[derive(Deserialize)]
-    struct Stamp {
-        format: u32,
+pub struct Reader<R> {
+    lines: Lines<R>,
+    number: u64,
+    /// The numbers of the lines that were passed over.
+    pub damaged: Vec<u64>,
+}
+
+impl<R: Read> Reader<R> {
+    pub fn new(input: R) -> Self {
+        Self { lines: Lines::new(input), number: 0, damaged: Vec::new() }
     }
-    let (mut lines, mut number, mut damaged) = (Lines::new(input), 0, Vec::new());
-    while let Some(line) = lines.next_line()? {
-        number += 1;
-        let text = line.text.unwrap_or(b"?");
-        match serde_json::from_slice::<Line<Header, Vec<Event>>>(text) {
-            Ok(Line { format: FORMAT, session, events }) => {
+
+    /// What the next whole line holds.
+    pub fn next_timeline(&mut self) -> io::Result<Option<Timeline>> {
+        #[derive(Deserialize)]
+        struct Stamp {
+            format: u32,
+        }
+        while let Some(line) = self.lines.next_line()? {
+            self.number += 1;
+            let Some(text) = line.text.or(Some(b"?")).filter(|text| !text.is_empty()) else {
+                continue;
+            };
+            if let Ok(Line::<Header, Vec<Event>> { format: FORMAT, session, events }) =
+                serde_json::from_slice(text)
+            {
                 let mut timeline = Timeline::of(session);
                 timeline.extend(events);
-                deliver(timeline)?;
+                return Ok(Some(timeline));
             }
-            _ if text.is_empty() => {}
-            _ if serde_json::from_slice(text).is_ok_and(|Stamp { format }| format > FORMAT) => {
+            if serde_json::from_slice(text).is_ok_and(|Stamp { format }| format > FORMAT) {
                 return Err(io::Error::other("a newer timestamps wrote it; upgrade to read it"));
             }
-            _ => damaged.push(number),
+            self.damaged.push(self.number);
         }
+        Ok(None)
     }
-    Ok(damaged)
 }
 
 /// Without the session's lock a report may be removing the journal, so the line gets its own file.
@@ -80,7 +90,7 @@ pub(super) fn append(
 
 pub struct Journal {
     pub key: Id,
-    path: PathBuf,
+    pub path: PathBuf,
     length: u64,
 }
 
@@ -106,11 +116,11 @@ impl Journal {
             file => file?,
         };
         self.length = file.metadata()?.len();
-        let damaged = read(file.take(self.length), |part| {
+        let mut lines = Reader::new(file.take(self.length));
+        while let Some(part) = lines.next_timeline()? {
             timeline.merge(part);
-            Ok(())
-        })?;
-        Ok((timeline, damaged.len() as u64))
+        }
+        Ok((timeline, lines.damaged.len() as u64))
     }
 
     /// Removes it once the history holds what was read, unless a hook has added to it since.

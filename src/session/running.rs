@@ -51,7 +51,7 @@ pub enum Presence {
 
 /// What the hooks know of a session at this moment.
 pub struct Snapshot {
-    /// Its newest turns and calls, named as far as the history may name them.
+    /// Its newest turns and calls.
     pub timeline: Timeline,
     /// The present on its timeline, if a turn may be running.
     pub now: Option<Ms>,
@@ -71,8 +71,7 @@ impl State {
         !self.ended && quiet < limit
     }
 
-    fn into_snapshot(mut self, now: Ms) -> Snapshot {
-        self.timeline.drop_tool_names();
+    fn into_snapshot(self, now: Ms) -> Snapshot {
         let (is_alive, now) = (self.is_alive(now), self.running_at(now + self.skew));
         Snapshot { now, is_alive, timeline: self.timeline, checks: self.checks }
     }

@@ -101,12 +101,6 @@ impl CallEvidence {
         self.tool.as_mut()
     }
 
-    pub fn drop_names(&mut self) {
-        if let Some(tool) = &mut self.tool {
-            (tool.name, tool.key) = (None, None);
-        }
-    }
-
     pub fn is_open(&self) -> bool {
         self.issued.is_some() && self.ended.is_none()
     }

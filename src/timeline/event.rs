@@ -28,8 +28,6 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum What {
-    /// Says whose session this is. Its time means nothing.
-    Session(Box<Header>),
     /// A whole session from the plugin's history, which ended at this time.
     Imported(Box<PluginRow>),
 

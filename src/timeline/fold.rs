@@ -74,7 +74,6 @@ impl Timeline {
     pub fn apply(&mut self, Event { at, source, what }: Event) {
         let mark = Mark { source, at };
         match what {
-            What::Session(header) => self.describe(*header),
             What::Original { turn } => self.turns.entry(turn).or_default().original = true,
             What::Unattended { turn } => self.turns.entry(turn).or_default().unattended = true,
             What::Model { turn, name } => {
@@ -136,12 +135,11 @@ impl Timeline {
         (old.client, old.id) = (new.client, new.id);
     }
 
-    /// Events that fold back into this timeline.
+    /// Events that fold back into this timeline, but for its header.
     pub fn events(&self) -> Vec<Event> {
         let mut events = Vec::new();
         let mut push = |Mark { source, at }, what| events.push(Event { at, source, what });
         let unmarked = |at| Mark { source: Source::Transcript, at };
-        push(unmarked(0), What::Session(self.header.clone().into()));
         if let Some((end, row)) = &self.imported {
             push(unmarked(*end), What::Imported(row.clone().into()));
         }
@@ -176,6 +174,7 @@ impl Timeline {
             *self = other;
         } else {
             self.extend(other.events());
+            self.describe(other.header);
         }
     }
 
@@ -192,8 +191,24 @@ impl Timeline {
         }
     }
 
-    pub fn drop_tool_names(&mut self) {
-        self.calls.values_mut().for_each(CallEvidence::drop_names);
+    /// Takes out tool names or command keys, unless they may stay.
+    pub fn restrict_tools(&mut self, names: bool, keys: bool) {
+        for tool in self.calls.values_mut().filter_map(CallEvidence::tool_mut) {
+            tool.name.take_if(|_| !names);
+            tool.key.take_if(|_| !keys);
+        }
+    }
+
+    /// It holds nothing but its header.
+    pub fn is_blank(&self) -> bool {
+        self.imported.is_none()
+            && self.turns.is_empty()
+            && self.calls.is_empty()
+            && self.spans.is_empty()
+    }
+
+    pub fn imported(&self) -> Option<&PluginRow> {
+        self.imported.as_ref().map(|(_, row)| row)
     }
 
     /// Drops what began before `cut`.

@@ -11,6 +11,7 @@ pub struct Lines<R> {
     input: R,
     buffer: Vec<u8>,
     start: usize,
+    chunk: u64,
 }
 
 pub struct Line<'a> {
@@ -24,7 +25,12 @@ pub struct Line<'a> {
 
 impl<R: Read> Lines<R> {
     pub fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), start: 0 }
+        Self { input, buffer: Vec::new(), start: 0, chunk: CHUNK }
+    }
+
+    /// For reading only the first few lines.
+    pub fn for_head(input: R) -> Self {
+        Self { chunk: CHUNK / 16, ..Self::new(input) }
     }
 
     pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
@@ -40,8 +46,8 @@ impl<R: Read> Lines<R> {
                 self.buffer.clear();
             }
             searched = self.buffer.len();
-            self.buffer.reserve(CHUNK as usize);
-            if self.input.by_ref().take(CHUNK).read_to_end(&mut self.buffer)? == 0 {
+            self.buffer.reserve(self.chunk as usize);
+            if self.input.by_ref().take(self.chunk).read_to_end(&mut self.buffer)? == 0 {
                 break (searched, false);
             }
         };

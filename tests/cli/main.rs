@@ -4,7 +4,7 @@
 mod support;
 
 mod commands;
+mod configure;
 mod doctor;
 mod install;
-mod configure;
 mod legacy;

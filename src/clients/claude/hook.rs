@@ -12,12 +12,13 @@ use super::transcript::Transcript;
 use super::{Claude, tool_hooks, tools};
 use crate::clients::{Client, reply};
 use crate::id::Id;
+use crate::report::{self, Detail};
 use crate::session::{self, Caller, Live, Start, Tails};
 use crate::settings::{Key, Settings};
 use crate::system::{Env, platform};
-use crate::timeline::{Ending, SpanKind};
+use crate::timeline::{Ending, Header, SpanKind};
 use crate::transcript::json::{self, Millis, Raw};
-use crate::{SECOND, marker};
+use crate::{SECOND, library, marker};
 
 pub const SKILL: &str = "timestamps:time-awareness";
 
@@ -43,6 +44,7 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
     match event {
         "SessionStart" => session::facts::update(env, &settings, &entrypoint),
         "ModuleTick" if !settings.on(Key::Live) => return Ok(None),
+        "ModuleReport" => return pane(env, &settings, &payload.session_id).map(Some),
         _ => {}
     }
     let process = env.var("CLAUDE_PID").and_then(|number| number.parse().ok());
@@ -146,4 +148,16 @@ fn start(live: &Live, payload: &Payload) -> Start {
         }
         _ => Start::New { previous: payload.transcript().and_then(session::newest_sibling) },
     }
+}
+
+fn pane(env: &Env, settings: &Settings, session: &str) -> Result<Value> {
+    let text = match library::glance(env, Header::key_of(Claude.name(), session))? {
+        _ if !settings.on(Key::Enabled) => "timestamps is off here (ENABLED=off).".into(),
+        Some(session) => {
+            let detail = Detail::of(&session, settings.threshold(Key::IdleAfter), settings.zone());
+            report::text::session(&detail).render(false)
+        }
+        None => "Nothing to show until this session has had a turn.".into(),
+    };
+    Ok(json!({"lines": text.lines().collect::<Vec<_>>()}))
 }

@@ -213,12 +213,12 @@ fn what_is_forgotten_is_not_learnt_again() {
         home.projects().into_iter().filter_map(|project| project.1).collect::<Vec<_>>()
     };
     relearn("");
-    home.memory.forget_before(runs[1].at).unwrap();
+    home.memory.forget(None, runs[1].at).unwrap();
     relearn("\n");
     assert_eq!(home.stats("cargo test").recent, runs[1..]);
-    home.memory.forget(Some(home.orchard), NOW).unwrap();
+    home.memory.forget(Some(&[home.orchard.tag]), NOW + 1).unwrap();
     assert_eq!(relearn("\n\n"), ["tide tables"]);
-    home.memory.forget(None, NOW).unwrap();
+    home.memory.forget(None, NOW + 1).unwrap();
     assert_eq!(relearn("\n\n\n"), [""; 0]);
     home.learn(&[Run { at: NOW + 1, ..run(2, 3, Ok) }]);
     assert_eq!(home.stats("cargo test").runs, 1);

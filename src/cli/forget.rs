@@ -1,0 +1,135 @@
+//! `timestamps forget`.
+
+use std::collections::BTreeSet;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use color_eyre::eyre::{Result, WrapErr, bail};
+
+use super::{WrongCall, reporting};
+use crate::Ms;
+use crate::commands::{Memory, Scope};
+use crate::format::{count, printable};
+use crate::id::Id;
+use crate::library::{Borrow, Keeper};
+use crate::project::Salt;
+use crate::report::{Filter, Period, Projects};
+use crate::settings::Settings;
+use crate::system::Env;
+use crate::system::files::DataDir;
+use crate::timeline::{Interval, Session};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
+#[command(
+    after_help = "Examples:\n  timestamps forget --project=shop\n  timestamps forget --before=2026-12-01 --yes"
+)]
+pub struct Args {
+    /// This project's sessions and command memory
+    #[arg(long, value_name = "NAME", group = "what")]
+    project: Option<String>,
+    /// What happened before this time, such as 90d or 2026-12-01
+    #[arg(long, value_name = "WHEN", group = "what")]
+    before: Option<String>,
+    /// Command memory only
+    #[arg(long, group = "what")]
+    commands: bool,
+    /// The whole history and all command memory
+    #[arg(long, group = "what", conflicts_with_all = ["project", "before", "commands"])]
+    all: bool,
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+}
+
+/// Each chosen session with its project's tag, and whether it began before the cut.
+type Chosen = Vec<(Id, Option<Id>, bool)>;
+
+pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
+    let (settings, now) = (Settings::user(env), env.now());
+    let period = Period::parse(args.before.as_deref(), None, now, settings.zone());
+    let period = period.map_err(|why| WrongCall(why.replace("--since", "--before")))?;
+    let until = if args.before.is_some() { period.bounds.from.min(now + 1) } else { now + 1 };
+    if !args.yes && !io::stdin().is_terminal() {
+        bail!(WrongCall(
+            "forget cannot be undone, and there is no terminal to ask in; add --yes".into()
+        ));
+    }
+    let borrow = if args.project.is_some() { Borrow::Projects } else { Borrow::Nothing };
+    let keeper =
+        reporting::with_progress(|progress| Keeper::open(env, &settings, borrow, progress))?;
+    let chosen = choose(&keeper, args.project.as_deref(), until)?;
+
+    let data = DataDir::locate(env)?;
+    let (memory, salt) = (Memory::new(&data), Salt::load(&data)?);
+    if let Some(name) = args
+        .project
+        .as_deref()
+        .filter(|name| chosen.is_empty() && memory.called(salt, name, now).is_empty())
+    {
+        let known =
+            Projects::of(&keeper.library)?.names().into_iter().collect::<Vec<_>>().join(", ");
+        let known = if known.is_empty() {
+            "none has a name yet".into()
+        } else {
+            format!("the known ones are {}", printable(&known))
+        };
+        bail!(WrongCall(format!("no project is called '{}'; {known}", printable(name))));
+    }
+    let keys: Vec<_> = chosen.iter().filter(|session| session.2).map(|session| session.0).collect();
+    let what = describe(args, keys.len(), &period);
+    if !args.yes && !confirm(&what)? {
+        return super::print("Nothing was removed.\n");
+    }
+
+    if !args.commands {
+        keeper.forget(args.project.as_ref().map(|_| &keys[..]), until)?;
+    }
+    let forget_commands = || match &args.project {
+        Some(name) => {
+            let tags: BTreeSet<_> = chosen
+                .iter()
+                .filter_map(|session| session.1)
+                .chain([Scope::named(salt, name).tag])
+                .collect();
+            memory.forget(Some(&Vec::from_iter(tags)), until)
+        }
+        None => memory.forget(None, until),
+    };
+    forget_commands()
+        .wrap_err("cannot change command memory; check its permissions and the free space")?;
+    super::print(format!("Removed {what}.\n"))
+}
+
+fn choose(keeper: &Keeper, project: Option<&str>, until: Ms) -> Result<Chosen> {
+    let filter = Filter { project: project.map(str::to_owned), ..Filter::default() };
+    let selection = filter.select(&keeper.library)?;
+    let add = |chosen: &mut Chosen, session: &Session| {
+        chosen.extend(
+            selection
+                .admits(session)
+                .then(|| (session.key(), session.header.place, session.span.from < until)),
+        );
+    };
+    keeper.library.fold(Interval::ALWAYS, Vec::new, add, |a, b| [a, b].concat())
+}
+
+fn describe(args: &Args, sessions: usize, period: &Period) -> String {
+    let what = if args.commands {
+        "the command memory".into()
+    } else {
+        format!("{} and the command memory", count(sessions, "session"))
+    };
+    let project = args.project.as_deref().map(|name| format!(" of {}", printable(name)));
+    let before = args
+        .before
+        .as_ref()
+        .map(|_| format!(" from before {}", period.label.trim_start_matches("Since ")));
+    format!("{what}{}{}", project.unwrap_or_default(), before.unwrap_or_default())
+}
+
+fn confirm(what: &str) -> Result<bool> {
+    write!(io::stderr(), "Remove {what} for good? [y/N] ")?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+}
