@@ -4,7 +4,7 @@ use std::path::Path;
 
 use color_eyre::Result;
 
-use super::Finding;
+use super::{Finding, hooks};
 use crate::clients::Client;
 use crate::format::count;
 use crate::install::{Site, binary};
@@ -30,6 +30,7 @@ fn setup(env: &Env, site: &Site, install: &str) -> Result<Vec<Finding>> {
     let mut findings = vec![files(env, site, &program, install)?];
     findings.extend(installer.conflicts(env, &site.home));
     findings.extend(installer.missing_consent(&site.home));
+    findings.push(hooks::activity(env, site.client.name()));
     Ok(findings)
 }
 

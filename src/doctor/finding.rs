@@ -51,6 +51,17 @@ impl Finding {
         Self { level: Level::Problem, ..Self::note(message, fix) }
     }
 
+    /// The first few of several warnings, with the fix that they share under the last.
+    pub fn warnings(mut messages: Vec<String>, most: usize, fix: &str) -> Vec<Self> {
+        if messages.len() > most {
+            let more = messages.split_off(most).len();
+            messages.push(format!("and {more} more"));
+        }
+        let mut findings: Vec<_> = messages.iter().map(|text| Self::warning(text, fix)).collect();
+        findings.iter_mut().rev().skip(1).for_each(|finding| finding.fix = None);
+        findings
+    }
+
     /// Our errors give their cause, and after a semicolon their fix.
     pub fn of_error(error: &color_eyre::Report) -> Self {
         let text = format!("{error:#}");

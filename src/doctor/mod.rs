@@ -2,6 +2,7 @@
 
 mod clients;
 mod finding;
+mod hooks;
 mod settings;
 mod storage;
 
@@ -20,5 +21,6 @@ pub fn examine(env: &Env) -> Vec<Finding> {
     for client in crate::clients::ALL {
         add(client.title(), clients::examine(env, client));
     }
+    add("Hooks", hooks::errors(env));
     findings
 }

@@ -9,13 +9,17 @@ use crate::format::count;
 use crate::system::Env;
 use crate::system::files::DataDir;
 
+const MOST_ROWS: usize = 10;
+
 pub fn examine(env: &Env) -> Vec<Finding> {
     let data = match DataDir::locate(env) {
         Ok(data) => data,
         Err(error) => return vec![Finding::of_error(&error)],
     };
     let mut findings = vec![directory(env, &data), command_memory(env, &data)];
-    findings.extend(damaged_rows(commands::plugin::read(env).damaged));
+    let damaged = commands::plugin::read(env).damaged;
+    let fix = "these rows of the plugin's are left out; correct or delete them";
+    findings.extend(Finding::warnings(damaged, MOST_ROWS, fix));
     findings
 }
 
@@ -62,21 +66,4 @@ fn command_memory(env: &Env, data: &DataDir) -> Finding {
             count(projects.len(), "project")
         ),
     })
-}
-
-fn damaged_rows(rows: Vec<String>) -> impl Iterator<Item = Finding> {
-    const MOST_NAMED: usize = 10;
-    let unnamed = rows.len().saturating_sub(MOST_NAMED);
-    let more = (unnamed > 0).then(|| format!("and {} like these", count(unnamed, "more row")));
-    let mut findings: Vec<_> = rows
-        .into_iter()
-        .take(MOST_NAMED)
-        .chain(more)
-        .map(|row| {
-            Finding::warning(row, "these rows of the plugin's are left out; correct or delete them")
-        })
-        .collect();
-    // They share one fix.
-    findings.iter_mut().rev().skip(1).for_each(|finding| finding.fix = None);
-    findings.into_iter()
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::install::home_with_clients;
 use crate::support::{BINARY, Outcome, Sandbox, fixture, snapshot};
@@ -136,4 +136,26 @@ fn a_data_directory_that_cannot_be_made_is_a_problem() {
         &found(&sandbox, "problem")[..1],
         &["cannot write to ~/.local/share/timestamps", "TIMESTAMPS_DATA_DIR"],
     );
+}
+
+#[test]
+fn the_last_hook_the_last_marker_and_recent_errors_are_told() {
+    let sandbox = home_with_clients().with_env("CLAUDE_CODE_ENTRYPOINT", "cli");
+    sandbox.stdout(&["install", "claude"]);
+    let send = |payload: &str| {
+        let mut hook = sandbox.command(&["hook", "--client", "claude"]);
+        Outcome::fed(hook.env("TIMESTAMPS_NOW", NOW), payload).success();
+    };
+    for event in ["SessionStart", "UserPromptSubmit", "MessageDisplay", "Stop"] {
+        let payload = json!({"hook_event_name": event, "session_id": "s", "prompt_id": "p",
+                             "cwd": sandbox.project, "index": 0, "delta": "Done."});
+        send(&payload.to_string());
+    }
+    ["{", "{"].into_iter().for_each(send);
+    let sandbox = sandbox.with_env("TIMESTAMPS_NOW", "1799064300000");
+    assert!(
+        found(&sandbox, "ok")
+            .contains(&"a hook was seen 5m ago, and a marker was sent 5m ago → ".into())
+    );
+    assert_one(&found(&sandbox, "warning"), &["(2 times, last 5m ago)"]);
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use color_eyre::Result;
 
+use super::telemetry;
 use crate::doctor::Finding;
 use crate::install::skills::{self, Dialect};
 use crate::install::{self, Installer, Part};
+use crate::settings::Settings;
 use crate::system::{Env, platform};
 
 const EXTENSION: &str = "extensions/timestamps.ts";
@@ -65,10 +67,10 @@ impl Installer for Setup {
         findings
     }
 
-    fn next_steps(&self, _env: &Env, home: &Path) -> Vec<String> {
+    fn next_steps(&self, env: &Env, _home: &Path) -> Vec<String> {
         let mut steps = vec!["Start Pi again, or type /reload in an open one.".to_owned()];
-        let settings = install::read_json(&home.join("settings.json")).unwrap_or_default();
-        if settings["telemetry"]["mode"] != "off" {
+        let telemetry = telemetry::command(env, &Settings::user(env), "");
+        if telemetry.is_ok_and(|status| status.contains("mode=on")) {
             steps.push("Local telemetry is on: counts and timings, in files that never leave this machine.".into());
             steps.push("To stop it: timestamps telemetry off".into());
         }
