@@ -122,6 +122,8 @@ fn a_line_means_what_it_obviously_means() {
         ("COLOR=Grey", "COLOR=gray"),
         ("TZ=new york", "TZ=America/New_York"),
         ("TZ=utc", "TZ=UTC"),
+        ("TZ=EUROPE/paris", "TZ=Europe/Paris"),
+        ("TZ=port-au-prince", "TZ=America/Port-au-Prince"),
         ("MARKER=Quiet", "MARKER=%time"),
         ("MARKER=%time # was [%time]", "MARKER=%time"),
         ("MARKER=%time # %elapsed", "MARKER=%time # %elapsed"),

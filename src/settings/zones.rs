@@ -10,6 +10,8 @@ use super::{either, spelling::slips};
 use crate::system::{Env, files};
 
 const SYSTEM_DIRECTORY: &str = "/usr/share/zoneinfo";
+const REGIONS: [&str; 8] =
+    ["Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Pacific"];
 const TZIF_LIMIT: u64 = 1 << 20;
 
 #[derive(Clone, Debug)]
@@ -103,6 +105,9 @@ impl Zones {
             return Ok(typed.into());
         }
         let wanted = typed.replace(' ', "_");
+        if let Some(name) = self.guess(&wanted) {
+            return Ok(name);
+        }
         let names = self.names();
         let names = || names.iter().map(String::as_str);
         if let Some(name) = names().find(|name| name.eq_ignore_ascii_case(&wanted)) {
@@ -119,6 +124,31 @@ impl Zones {
             }
             _ => Err(format!("several zones have that city; did you mean {}?", either(&cities))),
         }
+    }
+
+    /// Finds `asia/tokyo` or `tokyo` without listing the database, which every hook would pay for.
+    fn guess(&self, wanted: &str) -> Option<String> {
+        if wanted.eq_ignore_ascii_case("UTC") {
+            return Some("UTC".into());
+        }
+        let capitalised = |word: &str| {
+            let mut letters = word.chars();
+            letters
+                .next()
+                .map(|first| first.to_ascii_uppercase())
+                .into_iter()
+                .chain(letters)
+                .collect::<String>()
+        };
+        let name: String =
+            wanted.to_lowercase().split_inclusive(['/', '_']).map(capitalised).collect();
+        if self.has_file(&name) {
+            return Some(name);
+        }
+        let in_regions = REGIONS.iter().map(|region| format!("{region}/{name}"));
+        let mut found = in_regions
+            .filter(|name| self.has_file(name) && !self.directory.join(name).is_symlink());
+        found.next().filter(|_| found.next().is_none())
     }
 
     /// True of a zone and its old name, such as `Europe/Istanbul` and `Asia/Istanbul`.
