@@ -1,5 +1,6 @@
 //! `timestamps session` and `timestamps turns`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use color_eyre::Result;
@@ -10,6 +11,7 @@ use crate::format::{count, duration};
 use crate::library::{Borrow, Origin};
 use crate::project::Project;
 use crate::report::{Detail, UsualTurn, text, wording};
+use crate::session::snapshot;
 use crate::settings::Key;
 use crate::system::Env;
 
@@ -23,6 +25,9 @@ pub struct Args {
     /// Count a wait this long as away, such as 15m; 0 means never [default: IDLE_AFTER]
     #[arg(long, value_name = "LENGTH")]
     idle_after: Option<String>,
+    /// Read these transcripts or folders, or else the clients' own, and store nothing
+    #[arg(long, value_name = "PATH", num_args = 0..)]
+    transcripts: Option<Vec<PathBuf>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,9 +39,11 @@ pub enum View {
 pub fn run(view: View, args: &Args, env: &Env) -> Result<ExitCode> {
     let settings = reporting::settings(env, args.idle_after.as_deref())?;
     let idle_after = settings.threshold(Key::IdleAfter);
-    let library = reporting::open(env, &settings, Origin::History, Borrow::Nothing)?;
+    let origin = args.transcripts.clone().map_or(Origin::History, Origin::Transcripts);
+    let library = reporting::open(env, &settings, origin, Borrow::Nothing)?;
     let session = library.find(env, args.id.as_deref())?;
-    let detail = Detail::of(&session, idle_after, settings.zone());
+    let seen = snapshot(env, session.key()).map(|snapshot| snapshot.checks).unwrap_or_default();
+    let detail = Detail::of(&session, idle_after, settings.zone()).with_checks(seen);
     let mut notes = wording::remarks(&library.remarks);
 
     if view == View::Turns {

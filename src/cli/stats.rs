@@ -9,12 +9,12 @@ use color_eyre::Result;
 use serde::Serialize;
 
 use super::{WrongCall, reporting};
-use crate::clients;
 use crate::library::{Borrow, Library, Origin};
 use crate::report::text::{self, Page};
 use crate::report::{By, Filter, Period, Report, SessionRow, csv, demo, notes};
 use crate::settings::Key;
 use crate::system::Env;
+use crate::{clients, history};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -27,8 +27,8 @@ pub struct Args {
     /// Only this project; - is the sessions that have none
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     project: Option<String>,
-    /// Only this client
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(clients::names()))]
+    /// Only this client; plugin is the Timestamps plugin's history
+    #[arg(long, ignore_case = true, value_parser = client_names())]
     client: Option<String>,
     /// Print one table in full
     #[arg(long, ignore_case = true, value_name = "TABLE")]
@@ -65,6 +65,10 @@ struct Json<'a> {
     notes: &'a [String],
 }
 
+fn client_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(clients::names().into_iter().chain([history::plugin::CLIENT]))
+}
+
 pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let settings = reporting::settings(env, args.idle_after.as_deref())?;
     let (now, zone) = (env.now(), settings.zone());
@@ -80,7 +84,8 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
     let borrow = match args.by {
         Some(By::Tool) => Borrow::ProjectsAndTools,
         Some(By::Project | By::Session) => Borrow::Projects,
-        _ if filter.project.is_some() => Borrow::ProjectsAndTools,
+        Some(_) if filter.project.is_some() => Borrow::Projects,
+        None if filter.project.is_some() => Borrow::ProjectsAndTools,
         _ => Borrow::Nothing,
     };
     let library = if args.demo {

@@ -1,6 +1,6 @@
 //! One session, turn by turn. The JSON keeps the plugin's keys, in which times are seconds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use color_eyre::eyre::Result;
 use compact_str::CompactString;
@@ -79,16 +79,20 @@ impl<'a> Detail<'a> {
         tools.truncate(SLOWEST_TOOLS);
         let turns =
             session.turns.iter().zip(1..).map(|(turn, n)| TurnRow::of(turn, n, &segments, zone));
-        let checks: BTreeMap<_, _> =
-            session.calls().filter_map(check).map(|c| (c.key.clone(), c)).collect();
         Self {
             session,
             zone,
             time: Time::within(&segments, Interval::ALWAYS),
             turns: turns.collect(),
             tools,
-            checks: largest_first(checks.into_values(), |check| check.at),
+            checks: latest(session.calls().filter_map(check)),
         }
+    }
+
+    /// Adds what hooks saw, which takes in the checks within a chain of commands.
+    #[must_use]
+    pub fn with_checks(self, seen: Vec<Check>) -> Self {
+        Self { checks: latest(self.checks.into_iter().chain(seen)), ..self }
     }
 
     pub fn turn_count(&self) -> u64 {
@@ -197,6 +201,13 @@ fn slowest(turn: &Turn, time: &Time) -> Option<ToolTime> {
     let length = length.min(time[Bucket::Tools]);
     (length > 0 && length * 2 >= time.active())
         .then(|| ToolTime { tool: tool.clone(), secs: length / SECOND })
+}
+
+fn latest(checks: impl Iterator<Item = Check>) -> Vec<Check> {
+    let mut checks = largest_first(checks, |check| check.at);
+    let mut keys = BTreeSet::new();
+    checks.retain(|check| keys.insert(check.key.clone()));
+    checks
 }
 
 fn check(call: &Call) -> Option<Check> {

@@ -8,3 +8,5 @@ mod configure;
 mod doctor;
 mod install;
 mod legacy;
+mod session;
+mod stats;

@@ -18,7 +18,7 @@ const LATEST_TURNS: usize = 5;
 pub fn session(detail: &Detail) -> Page {
     let mut page = heading(detail);
     page.turns(detail, LATEST_TURNS);
-    let tools = detail.tools.iter().map(|tool| {
+    let tools = detail.tools.iter().filter(|tool| tool.total > 0).map(|tool| {
         let first = [tool.name.to_string().into(), Cell::bar_of(Bucket::Tools, tool.total)];
         let counts = [tool.calls, tool.failed].map(Cell::unless_zero);
         first.into_iter().chain([precise(tool.total).into()]).chain(counts).collect()

@@ -7,7 +7,7 @@ use super::table::Cell;
 use super::table::Column::{Bar, Left, Name, Right};
 use super::{Page, WIDTH, muted, strong};
 use crate::format::{count, duration, local, precise};
-use crate::report::{By, CallStats, Figures, Filter, Report, SessionRow, day_of, wording};
+use crate::report::{By, CallStats, Cause, Figures, Filter, Report, SessionRow, day_of, wording};
 use crate::timeline::Bucket;
 use crate::tui::text::spread;
 use crate::{Ms, SECOND};
@@ -40,7 +40,9 @@ impl Page {
         if report.by_client.len() > 1 {
             self.breakdown(report, By::Client, usize::MAX, zone);
         }
-        let sinks = report.sinks.iter().take(OVERVIEW_ROWS).map(|sink| {
+        // A list of tools alone would only repeat the next table.
+        let is_news = report.sinks.iter().any(|sink| sink.cause != Cause::Tool);
+        let sinks = report.sinks.iter().take(if is_news { OVERVIEW_ROWS } else { 0 }).map(|sink| {
             let bar = Cell::bar_of(sink.cause.bucket(), sink.waited);
             vec![
                 sink.name.to_string().into(),
