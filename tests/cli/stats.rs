@@ -127,6 +127,15 @@ fn a_timesheet_has_clock_hours_beside_active_hours_in_the_users_zone() {
 }
 
 #[test]
+fn calls_rank_among_the_time_sinks_even_when_their_names_are_not_kept() {
+    let sandbox =
+        sandbox().with_env("CLAUDE_CONFIG_DIR", fixture("claude/permission").to_str().unwrap());
+    snapshot("stats_without_names", &sandbox.stdout(&["stats"]));
+    let named = sandbox.json(&["stats", "--by=tool", "--json"]);
+    assert_eq!([&named["by_tool"][0]["name"], &named["by_project"][0]["name"]], ["Bash", "shop"]);
+}
+
+#[test]
 fn names_stay_text_and_keep_to_their_columns() {
     let sandbox = sandbox();
     let long = "日本語のとても長いプロジェクトの名前".repeat(3);

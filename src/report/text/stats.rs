@@ -7,7 +7,8 @@ use super::table::Cell;
 use super::table::Column::{Bar, Left, Name, Right};
 use super::{Page, WIDTH, muted, strong};
 use crate::format::{count, duration, local, precise};
-use crate::report::{By, CallStats, Cause, Figures, Filter, Report, SessionRow, day_of, wording};
+use crate::report::{By, CallStats, Cause, Figures, Filter, Report, SessionRow, Sink};
+use crate::report::{day_of, largest_first, wording};
 use crate::timeline::Bucket;
 use crate::tui::text::spread;
 use crate::{Ms, SECOND};
@@ -40,9 +41,7 @@ impl Page {
         if report.by_client.len() > 1 {
             self.breakdown(report, By::Client, usize::MAX, zone);
         }
-        // A list of tools alone would only repeat the next table.
-        let is_news = report.sinks.iter().any(|sink| sink.cause != Cause::Tool);
-        let sinks = report.sinks.iter().take(if is_news { OVERVIEW_ROWS } else { 0 }).map(|sink| {
+        let sinks = sinks(report).into_iter().take(OVERVIEW_ROWS).map(|sink| {
             let bar = Cell::bar_of(sink.cause.bucket(), sink.waited);
             vec![
                 sink.name.to_string().into(),
@@ -135,6 +134,22 @@ impl Page {
             self.push(Line::from(muted("* unattended, so no part of the clock time")));
         }
     }
+}
+
+fn sinks(report: &Report) -> Vec<Sink> {
+    // A list of tools alone would only repeat the table of tools.
+    if report.sinks.iter().all(|sink| sink.cause == Cause::Tool) {
+        return Vec::new();
+    }
+    // Calls whose names are not kept still took their time.
+    let nameless = report.by_tool.is_empty().then(|| Sink {
+        cause: Cause::Tool,
+        name: "Tool calls".into(),
+        waited: report.total.time[Bucket::Tools],
+        detail: count(report.total.calls, "call"),
+    });
+    let all = report.sinks.iter().cloned().chain(nameless.filter(|sink| sink.waited >= SECOND));
+    largest_first(all, |sink| sink.waited)
 }
 
 /// The shortest starts that tell the sessions apart. Ids that begin with a time share a long one.
