@@ -12,6 +12,7 @@ import argparse
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -55,8 +56,12 @@ class Shot:
     variables: Sequence[str] = field(default_factory=list)
 
 
+DEMO = ["timestamps", "stats", "--demo"]
 README_SHOTS = {
-    "dashboard": Shot(["timestamps", "stats", "--demo", "--since=7d"], "110x32"),
+    "dashboard": Shot(DEMO, "120x32", "p j j j Enter"),
+    "waterfall": Shot(DEMO, "120x24", "p j j j Enter l j Enter j Enter"),
+    "wizard": Shot(["timestamps", "configure"], "100x24", "Down Down Down Enter Tab"),
+    "marker": Shot([sys.executable, str(ROOT / "scripts/conversation.py")], "88x20"),
 }
 
 
@@ -109,7 +114,10 @@ def parse(text: str, columns: int, rows: int) -> pyte.Screen:
             codes, rest = [], list(attrs)
             while rest:
                 length = {5: 3, 2: 5}[rest[1]] if rest[0] in (38, 48) else 1
-                codes += {2: [5], 22: [22, 25]}.get(rest[0], rest[:length])
+                if length == 3 and rest[2] < 16:  # An ANSI colour, which follows the theme.
+                    codes.append(rest[0] - 8 + rest[2] % 8)
+                else:
+                    codes += {2: [5], 22: [22, 25]}.get(rest[0], rest[:length])
                 del rest[:length]
             super().select_graphic_rendition(*codes)
 

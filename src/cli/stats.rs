@@ -14,7 +14,8 @@ use crate::report::text::{self, Page};
 use crate::report::{By, Filter, Period, Report, SessionRow, csv, demo, notes};
 use crate::settings::Key;
 use crate::system::Env;
-use crate::{clients, history};
+use crate::tui::dashboard::{self, Source};
+use crate::{clients, history, tui};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -80,6 +81,12 @@ pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
         idle_after: settings.threshold(Key::IdleAfter),
     };
     let origin = args.transcripts.map_or(Origin::History, Origin::Transcripts);
+
+    let wants_text = args.plain || args.json || args.csv || args.by.is_some();
+    if !wants_text && tui::is_possible(env) {
+        let source = if args.demo { Source::Demo } else { Source::Library(origin) };
+        return dashboard::run(env, settings, source, filter).map(|()| ExitCode::SUCCESS);
+    }
 
     let borrow = match args.by {
         Some(By::Tool) => Borrow::ProjectsAndTools,

@@ -124,14 +124,17 @@ pub fn draw_help(frame: &mut Frame, legends: &[Legend]) {
     let screen = frame.area();
     let columns = if entries.len() + 2 > screen.height.into() { 2 } else { 1 };
     let mut lines = vec![Line::default(); entries.len().div_ceil(columns)];
-    let room = usize::from(screen.width - 4) / columns;
-    for column in entries.chunks(lines.len()) {
+    let mut room = usize::from(screen.width - 4);
+    // The last column is measured first: its keys are short, so it takes less than half.
+    for (index, column) in entries.chunks(lines.len()).enumerate().rev() {
         let keys_width = column.iter().map(|(keys, _)| text::width(keys) + 2).max().unwrap_or(0);
         let help_width = column.iter().map(|(_, help)| text::width(help) + 1).max().unwrap_or(0);
-        let help_width = help_width.min(room.saturating_sub(keys_width));
+        let help_width = help_width.min((room / (index + 1)).saturating_sub(keys_width));
+        room = room.saturating_sub(keys_width + help_width);
         for (line, (keys, help)) in lines.iter_mut().zip(column) {
-            line.push_span(Span::styled(text::pad(keys, keys_width), theme::SELECTED));
-            line.push_span(text::pad(help, help_width.saturating_sub(1)) + " ");
+            let keys = Span::styled(text::pad(keys, keys_width), theme::SELECTED);
+            let help = Span::raw(text::pad(help, help_width.saturating_sub(1)) + " ");
+            line.spans.splice(..0, [keys, help]);
         }
     }
     let width = lines.iter().map(Line::width).max().unwrap_or(0) as u16 + 4;

@@ -1,5 +1,6 @@
 //! The full-screen interfaces, and the base that they share.
 
+pub mod dashboard;
 pub mod keys;
 mod screen;
 mod terminal;
@@ -9,4 +10,4 @@ pub mod text;
 pub mod theme;
 pub mod wizard;
 
-pub use screen::{Flow, Inbox, Screen, Waker, run};
+pub use screen::{Flow, Inbox, Screen, Waker, is_possible, run};

@@ -1,7 +1,8 @@
 //! The event loop. It sleeps until a key, a click, a resize or a background result arrives.
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
 
 use color_eyre::eyre::{Result, WrapErr};
 use crossterm::event::{self, Event, MouseEventKind};
@@ -23,8 +24,10 @@ pub trait Screen {
     /// A key press, a click or a turn of the wheel. The loop itself takes Ctrl-C, -Z and -L.
     fn handle(&mut self, event: &Event) -> Flow;
 
-    /// Called after a [`Waker`] fired, to pick up what background work has left.
-    fn wake(&mut self) {}
+    /// How soon it must be drawn again even if nothing happens. A [`Waker`] asks for a frame too.
+    fn next_frame(&self) -> Option<Duration> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +67,13 @@ impl Waker {
     }
 }
 
+/// Whether a person is at a terminal that can show a full screen.
+pub fn is_possible(env: &Env) -> bool {
+    io::stdin().is_terminal()
+        && io::stdout().is_terminal()
+        && env.var("TERM").as_deref() != Some("dumb")
+}
+
 /// Shows the screen until it quits or the user presses Ctrl-C.
 pub fn run(screen: &mut impl Screen, env: &Env, inbox: Inbox) -> Result<()> {
     let colored = env.color_choice().unwrap_or(true);
@@ -76,12 +86,10 @@ fn show(screen: &mut impl Screen, colored: bool, Inbox(sender, inbox): Inbox) ->
     std::thread::spawn(move || forward_input(&sender));
     loop {
         terminal.draw(|frame| paint(screen, frame, colored))?;
+        let first = inbox.recv_timeout(screen.next_frame().unwrap_or(Duration::MAX));
         // All that is queued is handled before the next frame, so a held key never lags.
-        for message in inbox.recv().into_iter().chain(inbox.try_iter()) {
-            let Message::Input(event) = message else {
-                screen.wake();
-                continue;
-            };
+        for message in first.into_iter().chain(inbox.try_iter()) {
+            let Message::Input(event) = message else { continue };
             let event = event?;
             match keys::name(&event).as_deref() {
                 Some("ctrl-c") => return Ok(()),

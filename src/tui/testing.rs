@@ -55,7 +55,10 @@ pub fn render(screen: &mut impl Screen, width: u16, height: u16) -> String {
 /// Compares the screen at 80×24 and at 140×40 with `snapshots/NAME.snap`.
 pub fn snapshot(name: &str, screen: &mut impl Screen) {
     let sized = |(width, height)| format!("{width}×{height}\n{}", render(screen, width, height));
-    let screens = [(80, 24), (140, 40)].map(sized).join("\n\n");
+    snapshot_text(name, &[(80, 24), (140, 40)].map(sized).join("\n\n"));
+}
+
+pub fn snapshot_text(name: &str, screens: &str) {
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path(concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots"));
     settings.set_prepend_module_to_snapshot(false);

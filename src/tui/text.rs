@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::format::printable;
 
 pub fn width(text: &str) -> usize {
-    text.width()
+    if text.is_ascii() { text.len() } else { text.width() }
 }
 
 /// Text from anywhere, made printable and cut with `…` to at most `cells`.
@@ -38,6 +38,11 @@ fn head(text: &str, cells: usize) -> &str {
         bytes += grapheme.symbol.len();
     }
     &text[..bytes]
+}
+
+/// What is left of `text` once its first `cells` have scrolled away.
+pub fn skip(text: &str, cells: usize) -> &str {
+    &text[head(text, cells).len()..]
 }
 
 /// As [`fit`], for styled text.

@@ -24,14 +24,14 @@ pub const POINTER: &str = "› ";
 
 /// A titled box.
 pub fn panel(title: &str) -> Block<'static> {
-    let title = ratatui::text::Span::styled(format!(" {title} "), heading());
+    let title = ratatui::text::Span::styled(format!(" {title} "), on_border(STRONG));
     let block = Block::bordered().border_type(BorderType::Rounded).border_style(BORDER);
     block.title(title).padding(Padding::horizontal(1))
 }
 
-/// Strong text that is drawn over a border, and must not inherit its faintness.
-fn heading() -> Style {
-    STRONG.fg(Color::Reset).remove_modifier(Modifier::DIM)
+/// For text that is drawn over a border, and must not inherit its faintness.
+pub fn on_border(style: Style) -> Style {
+    Style::reset().patch(style)
 }
 
 /// For `NO_COLOR`: weight and glyphs carry every meaning, so colours can simply go.

@@ -5,6 +5,7 @@ mod support;
 
 mod commands;
 mod configure;
+mod dashboard;
 mod doctor;
 mod install;
 mod legacy;

@@ -1,0 +1,78 @@
+//! Keeps a dashboard that is left open up to date, without working while nothing happens.
+
+use std::cell::LazyCell;
+use std::time::{Duration, Instant};
+
+use jiff::civil::Date;
+
+use super::Source;
+use super::context::Context;
+use super::data::{Watcher, demo};
+use super::pages::picker::RECENT_DAYS;
+use crate::library::Origin;
+use crate::report::{Period, day_of};
+use crate::session::{self, Activity, Running};
+use crate::tui::Waker;
+
+/// Finished turns are read in no more often than this.
+const RESPITE: Duration = Duration::from_secs(30);
+
+pub struct Freshness {
+    watcher: Watcher,
+    /// The day, and an instant in it, for which "the last 7 days" was worked out.
+    today: (Date, crate::Ms),
+    has_looked: bool,
+    read_at: Instant,
+    is_behind: bool,
+}
+
+impl Freshness {
+    pub fn new(cx: &Context, waker: Waker) -> Self {
+        let (env, zone, now) = (cx.env.clone(), cx.zone().clone(), cx.env.now());
+        let watcher = if cx.is_demo() {
+            let own_zone = zone.clone();
+            let running = LazyCell::new(move || demo::running(now, &own_zone));
+            Watcher::start(env, zone, move |_| running.clone(), waker)
+        } else {
+            Watcher::start(env, zone, |env| session::running(env, env.now()), waker)
+        };
+        let today = (day_of(now, cx.zone()), now);
+        Self { watcher, today, has_looked: false, read_at: Instant::now(), is_behind: false }
+    }
+
+    pub fn update(&mut self, cx: &mut Context, closely: bool) {
+        if let Some(running) = self.watcher.news(closely) {
+            let follows = matches!(cx.source, Source::Library(Origin::History));
+            self.is_behind |= follows && self.has_looked && work_ended(&cx.running, &running);
+            (cx.running, self.has_looked) = (running, true);
+        }
+        let now = cx.env.now();
+        let (yesterday, then) = self.today;
+        if day_of(now, cx.zone()) != yesterday {
+            self.today = (day_of(now, cx.zone()), now);
+            let was = |days: &u16| cx.filter.period == Period::last_days(*days, then, cx.zone());
+            if let Some(days) = RECENT_DAYS.into_iter().find(was) {
+                cx.filter.period = Period::last_days(days, now, cx.zone());
+            }
+            self.reload(cx);
+        } else if self.due_in() == Some(Duration::ZERO) {
+            self.reload(cx);
+        }
+    }
+
+    pub fn reload(&mut self, cx: &mut Context) {
+        (self.read_at, self.is_behind) = (Instant::now(), false);
+        cx.reload();
+    }
+
+    pub fn due_in(&self) -> Option<Duration> {
+        self.is_behind.then(|| RESPITE.saturating_sub(self.read_at.elapsed()))
+    }
+}
+
+/// A turn has finished, or a session has gone.
+fn work_ended(before: &[Running], after: &[Running]) -> bool {
+    let finished = |now: &Running| now.activity == Activity::Done && !before.contains(now);
+    let gone = |then: &Running| after.iter().all(|now| now.key != then.key);
+    after.iter().any(finished) || before.iter().any(gone)
+}

@@ -1,0 +1,75 @@
+//! Short words for moments, and for how calls and turns ended.
+
+use jiff::tz::TimeZone;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::format::{self, local};
+use crate::report::wording;
+use crate::timeline::{Call, Ending, Outcome, Session, Turn};
+use crate::tui::theme;
+use crate::{DAY, MINUTE, Ms, SECOND};
+
+pub type Mark = Span<'static>;
+
+/// `Mon  4 Jan 09:12`, with the year for the time once the day alone could mislead.
+pub fn moment(at: Ms, now: Ms, zone: &TimeZone) -> String {
+    let pattern = if now - at < 330 * DAY { "%a %e %b %H:%M" } else { "%a %e %b  %Y" };
+    local(at, zone).strftime(pattern).to_string()
+}
+
+/// A length of time on an axis, without its zeros: `.3s`, `30s`, `2m`, `2m30s`.
+pub fn round(ms: Ms) -> String {
+    match ms {
+        ..MINUTE if ms % SECOND != 0 => format::tenths(ms).trim_start_matches('0').into(),
+        _ => format::duration(ms).replace("m00s", "m").replace("h00m", "h"),
+    }
+}
+
+pub fn clock(at: Ms, zone: &TimeZone) -> String {
+    local(at, zone).strftime("%H:%M:%S").to_string()
+}
+
+/// `shop, Mon 4 Jan 09:12`.
+pub fn session(session: &Session, zone: &TimeZone) -> String {
+    let start = local(session.span.from, zone).strftime("%a %-d %b %H:%M").to_string();
+    format!("{}, {start}", wording::project(session.project_name()))
+}
+
+fn mark(applies: bool, words: &'static str, style: Style) -> Option<Mark> {
+    applies.then(|| Span::styled(words, style))
+}
+
+pub fn of_call(call: &Call) -> Vec<Mark> {
+    let (words, style) = match call.outcome {
+        Outcome::Ok => ("", theme::PLAIN),
+        Outcome::Running => ("running", theme::ACCENT),
+        Outcome::Failed => ("failed", theme::BAD),
+        Outcome::Stopped => ("stopped at its limit", theme::BAD),
+        Outcome::Overran => ("ran over its limit", theme::WARNING),
+        Outcome::Interrupted => ("interrupted", theme::WARNING),
+        Outcome::Refused => ("refused", theme::WARNING),
+        Outcome::Background => ("", theme::PLAIN),
+    };
+    let marks = [
+        mark(!words.is_empty(), words, style),
+        mark(call.estimated, "estimated", theme::MUTED),
+        mark(call.released.is_background(), "background", theme::MUTED),
+    ];
+    marks.into_iter().flatten().collect()
+}
+
+pub fn of_turn(turn: &Turn) -> Vec<Mark> {
+    let marks = [
+        mark(turn.how == Ending::Open, "running", theme::ACCENT),
+        mark(turn.how == Ending::Error, "error", theme::BAD),
+        mark(turn.how == Ending::Interrupted, "interrupted", theme::WARNING),
+        mark(turn.estimated, "estimated", theme::MUTED),
+    ];
+    marks.into_iter().flatten().collect()
+}
+
+pub fn joined(marks: impl IntoIterator<Item = Mark>) -> Line<'static> {
+    let separated = marks.into_iter().flat_map(|mark| [Span::styled(" · ", theme::MUTED), mark]);
+    separated.skip(1).collect()
+}

@@ -1,0 +1,130 @@
+//! The dashboard in a real terminal.
+
+use crate::support::terminal::{CTRL_C, DOWN, ENTER, ESC, Terminal};
+use crate::support::{Sandbox, fixture};
+
+const PERMISSION: &str =
+    "claude/permission/projects/-home-dev-shop/f166e5d7-529d-45db-bda8-0440e138463b.jsonl";
+
+fn sandbox() -> Sandbox {
+    Sandbox::new().with_env("TIMESTAMPS_NOW", "1799100000000")
+}
+
+fn open(sandbox: &Sandbox, args: &[&str]) -> Terminal {
+    Terminal::spawn(&sandbox.command(args), 100, 30)
+}
+
+/// Presses a key, and waits for what it should bring.
+#[track_caller]
+fn step(terminal: &Terminal, keys: &str, expected: &str) -> String {
+    terminal.send(keys);
+    terminal.wait_for(expected)
+}
+
+#[track_caller]
+fn assert_restored(terminal: &Terminal) {
+    let screen = terminal.screen();
+    assert!(!screen.alternate_screen() && !screen.hide_cursor());
+    assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+}
+
+#[test]
+fn the_demo_fills_every_tab_and_touches_no_file() {
+    let sandbox = sandbox();
+    let mut terminal = open(&sandbox, &["stats", "--demo"]);
+    assert!(terminal.wait_for("Biggest time sinks").contains(" demo"));
+    let tabs = [
+        "Top tools",
+        "calls by duration",
+        "Started▾",
+        "recent runs",
+        "waiting for your approval",
+        "Time zone",
+    ];
+    for (number, expected) in (2..).zip(tabs) {
+        step(&terminal, &number.to_string(), expected);
+    }
+    step(&terminal, &format!("{DOWN}{DOWN}{DOWN} 8"), "Fix:");
+    terminal.send("q");
+    assert_eq!(terminal.wait_for_exit(), 0);
+    assert_restored(&terminal);
+    assert_eq!(sandbox.files(""), [] as [std::path::PathBuf; 0]);
+}
+
+#[test]
+fn a_transcript_opens_down_to_the_dialog_in_its_turn() {
+    let (sandbox, transcript) = (sandbox(), fixture(PERMISSION));
+    let mut terminal = open(&sandbox, &["stats", "--transcripts", transcript.to_str().unwrap()]);
+    terminal.wait_for("Biggest time sinks");
+    step(&terminal, "4", "Started▾");
+    step(&terminal, ENTER, "Sessions › shop");
+    terminal.wait_for("Turn▴");
+    step(&terminal, ENTER, "Turn 1 of");
+    terminal.wait_for("The model was thinking");
+    step(&terminal, ESC, "Turn▴");
+    terminal.send(CTRL_C);
+    assert_eq!(terminal.wait_for_exit(), 0);
+    assert_restored(&terminal);
+    assert_eq!(sandbox.files(""), [] as [std::path::PathBuf; 0]);
+}
+
+#[test]
+fn the_filters_start_from_the_command_line_and_follow_the_mouse() {
+    let sandbox = sandbox();
+    let terminal =
+        open(&sandbox, &["stats", "--demo", "--since=today", "--project=shop", "--client=claude"]);
+    terminal.wait_for("p Today  P shop  c claude");
+    step(&terminal, "\x1b[<0;5;2M", "Last 30 days");
+    step(&terminal, "\x1b[<0;5;7M", "p Last 7 days  P shop");
+}
+
+#[test]
+fn a_new_user_is_told_what_fills_each_tab_and_sees_it_arrive() {
+    let sandbox = sandbox();
+    let terminal = open(&sandbox, &[]);
+    terminal.wait_for("No sessions yet");
+    for (key, expected) in [
+        ("2", "No projects yet"),
+        ("3", "No tool calls yet"),
+        ("5", "No commands yet"),
+        ("6", "No session is running"),
+    ] {
+        step(&terminal, key, expected);
+    }
+    sandbox.write(
+        ".claude/projects/-home-dev-shop/f166e5d7-529d-45db-bda8-0440e138463b.jsonl",
+        std::fs::read(fixture(PERMISSION)).unwrap(),
+    );
+    assert!(step(&terminal, "2r", "names are not being kept").contains("K keeps them"));
+    terminal.wait_for("› shop");
+
+    step(&terminal, "K", "names are kept from now on");
+    terminal.wait_until("no offer", |screen| !screen.contains("K keeps them"));
+    let saved = sandbox.read(".claude/claude-timestamp.conf");
+    assert!(saved.contains("PROJECTS=on") && saved.contains("TOOL_TIMING=on"), "{saved}");
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_gives_the_terminal_back() {
+    let sandbox = sandbox();
+    let mut terminal = open(&sandbox, &["stats", "--demo"]);
+    terminal.wait_for("Biggest time sinks");
+    let process = rustix::process::Pid::from_raw(terminal.process_id() as i32).unwrap();
+    rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
+    assert_ne!(terminal.wait_for_exit(), 0);
+    assert_restored(&terminal);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_z_returns_to_the_shell_and_fg_comes_back() {
+    let sandbox = sandbox().with_env("PS1", "ready> ").with_env("T", crate::support::BINARY);
+    let terminal = Terminal::spawn(sandbox.program("bash").args(["--norc", "-i"]), 100, 30);
+    terminal.wait_for("ready>");
+    step(&terminal, "\"$T\" stats --demo\r", "Biggest time sinks");
+    step(&terminal, "\x1a", "Stopped");
+    assert_restored(&terminal);
+    step(&terminal, "fg\r", "Biggest time sinks");
+    step(&terminal, "3", "calls by duration");
+}
