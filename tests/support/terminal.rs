@@ -64,7 +64,8 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
         if found.is_some() || started.elapsed() > DEADLINE {
             return found;
         }
-        thread::sleep(Duration::from_millis(20));
+        // Short waits are measured closely, for the benchmarks; long ones cost little.
+        thread::sleep((started.elapsed() / 50).min(Duration::from_millis(20)));
     }
 }
 

@@ -1,5 +1,10 @@
 //! Claude Code.
 
+mod live;
+mod notes;
+mod screen;
+mod time;
+
 use std::process::Command;
 
 use serde_json::json;
@@ -8,8 +13,9 @@ use crate::rig::{self, Chat, Rig, pinned};
 use crate::support::terminal::Terminal;
 
 pub const READY: &str = "manual mode on";
+const DIALOG: &str = "Do you want to proceed?";
 
-/// Gets Claude Code past its first-run questions. It may run `./slow.sh`, `sleep` and git unasked.
+/// Gets Claude Code past its first-run questions. Only a few commands need no approval.
 pub fn prepare(rig: &Rig) {
     let project = rig.project.to_str().unwrap();
     let state = json!({
@@ -17,11 +23,12 @@ pub fn prepare(rig: &Rig) {
         "projects": {project: {"hasTrustDialogAccepted": true}},
     });
     rig.write(".claude.json", state.to_string());
-    let allowed = ["Bash(./slow.sh)", "Bash(./test.sh)", "Bash(sleep *)", "Bash(git *)"];
+    let allowed =
+        ["./slow.sh", "./test.sh", "./held.sh", "git *"].map(|rule| format!("Bash({rule})"));
     rig.write(".claude/settings.json", json!({"permissions": {"allow": allowed}}).to_string());
 }
 
-pub fn set_up(settings: &str) -> Rig {
+fn set_up(settings: &str) -> Rig {
     let rig = Rig::new(settings);
     prepare(&rig);
     rig.install("claude");
@@ -41,16 +48,16 @@ pub fn command(rig: &Rig) -> Command {
     command
 }
 
-pub fn open(command: &Command) -> Terminal {
+fn open(command: &Command) -> Terminal {
     rig::open(command, READY)
 }
 
-fn start(rig: &Rig) -> Terminal {
+pub fn start(rig: &Rig) -> Terminal {
     open(&command(rig))
 }
 
 /// Leaves by `/exit`, and returns what stays on the screen.
-fn exit(mut claude: Terminal) -> String {
+pub fn exit(mut claude: Terminal) -> String {
     claude.enter("/exit");
     assert_eq!(claude.wait_for_exit(), 0);
     claude.text()

@@ -92,16 +92,6 @@ impl Mock {
         strings(request.get("messages").unwrap_or(&request["input"])).join("\n")
     }
 
-    /// The latest request's last line that contains `text`, from there on.
-    #[track_caller]
-    pub fn told(&self, text: &str) -> String {
-        let latest = self.latest();
-        let Some(start) = latest.rfind(text) else {
-            panic!("the model was not told {text:?}:\n{latest}");
-        };
-        latest[start..].lines().next().unwrap().into()
-    }
-
     #[track_caller]
     pub fn assert_never_told(&self, text: &str) {
         let everything = self.state.lock().unwrap().everything.clone();
@@ -149,7 +139,8 @@ fn serve(stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
             reader.read_to_end(&mut body).map(drop)
         }
         Step::Fail(status) => {
-            let error = json!({"error": {"type": "api_error", "message": "Scripted failure"}});
+            let kind = if status < 500 { "invalid_request_error" } else { "api_error" };
+            let error = json!({"error": {"type": kind, "message": "Scripted failure"}});
             respond(stream, status, "application/json", &error.to_string())
         }
         step => respond(stream, 200, "text/event-stream", &wire.events(step, serial)),

@@ -1,5 +1,10 @@
 //! Pi.
 
+mod bridge;
+mod lines;
+mod notes;
+mod telemetry;
+
 use std::process::Command;
 
 use serde_json::json;
@@ -37,21 +42,29 @@ fn version(rig: &Rig, script: &str) -> Command {
     command
 }
 
-pub fn command(rig: &Rig) -> Command {
+fn command(rig: &Rig) -> Command {
     version(rig, CURRENT)
 }
 
-pub fn open(command: &Command) -> Terminal {
-    rig::open(command, "timestamps.ts")
+fn open(command: &Command) -> Terminal {
+    rig::open(command, "(auto)")
 }
 
-fn start(rig: &Rig) -> Terminal {
+pub fn start(rig: &Rig) -> Terminal {
     open(&command(rig))
 }
 
 /// Leaves by Ctrl+D, and returns what stays on the screen.
-fn quit(mut pi: Terminal) -> String {
+pub fn quit(mut pi: Terminal) -> String {
     pi.send(CTRL_D);
     assert_eq!(pi.wait_for_exit(), 0);
     pi.text()
+}
+
+/// Adds an extension that asks before every tool call.
+fn guard_tools(rig: &Rig) {
+    let source = r#"export default (pi) => pi.on("tool_call", async (_, ctx) => {
+        if (!(await ctx.ui.confirm("Allow this call?", ""))) return { block: true };
+    });"#;
+    rig.write(".pi/agent/extensions/guard.js", source);
 }

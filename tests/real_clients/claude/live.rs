@@ -1,0 +1,28 @@
+//! The hooks module: the footer and the pane.
+
+use super::{set_up, start};
+use crate::rig::Chat;
+use crate::scenarios;
+
+#[test]
+fn the_footer_ticks() {
+    let rig = set_up("");
+    scenarios::footer_ticks_during_a_turn(&rig, &start(&rig));
+}
+
+#[test]
+fn the_pane_opens_and_closes_without_the_model() {
+    const REPORT: &str = "· elapsed ";
+    let rig = set_up("");
+    let claude = start(&rig);
+    rig.ask(&claude, [], "First.");
+    claude.enter("/timestamps");
+    claude.wait_for(REPORT);
+    claude.enter("/timestamps");
+    claude.wait_until("no pane", |screen| !screen.contains(REPORT));
+    assert_eq!(rig.mock.requests().len(), 1);
+
+    rig.ask(&claude, [], "Second.");
+    rig.mock.assert_never_told(REPORT);
+    rig.mock.assert_never_told("<command-name>/timestamps");
+}
