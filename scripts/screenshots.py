@@ -61,7 +61,7 @@ README_SHOTS = {
     "dashboard": Shot(DEMO, "120x32", "p j j j Enter"),
     "waterfall": Shot(DEMO, "120x24", "p j j j Enter l j Enter j Enter"),
     "wizard": Shot(["timestamps", "configure"], "100x24", "Down Down Down Enter Tab"),
-    "marker": Shot([sys.executable, str(ROOT / "scripts/conversation.py")], "88x20"),
+    "marker": Shot([sys.executable, str(ROOT / "scripts/conversation.py")], "80x20"),
 }
 
 

@@ -1,7 +1,9 @@
 //! The dashboard in a real terminal.
 
+use serde_json::json;
+
 use crate::support::terminal::{CTRL_C, DOWN, ENTER, ESC, Terminal};
-use crate::support::{Sandbox, fixture};
+use crate::support::{Outcome, Sandbox, fixture};
 
 const PERMISSION: &str =
     "claude/permission/projects/-home-dev-shop/f166e5d7-529d-45db-bda8-0440e138463b.jsonl";
@@ -44,7 +46,7 @@ fn the_demo_fills_every_tab_and_touches_no_file() {
     for (number, expected) in (2..).zip(tabs) {
         step(&terminal, &number.to_string(), expected);
     }
-    step(&terminal, &format!("{DOWN}{DOWN}{DOWN} 8"), "Fix:");
+    step(&terminal, &format!("{DOWN}{DOWN}{DOWN} 8"), "--color=cyan");
     terminal.send("q");
     assert_eq!(terminal.wait_for_exit(), 0);
     assert_restored(&terminal);
@@ -102,6 +104,37 @@ fn a_new_user_is_told_what_fills_each_tab_and_sees_it_arrive() {
     terminal.wait_until("no offer", |screen| !screen.contains("K keeps them"));
     let saved = sandbox.read(".claude/claude-timestamp.conf");
     assert!(saved.contains("PROJECTS=on") && saved.contains("TOOL_TIMING=on"), "{saved}");
+}
+
+#[test]
+fn now_follows_a_session_from_its_prompt_to_its_end() {
+    let sandbox = Sandbox::new();
+    let hook = |event: &str| {
+        let payload = json!({
+            "hook_event_name": event, "session_id": "live", "turn_id": "first", "cwd": sandbox.project,
+            "tool_name": "Bash", "tool_input": {"command": "cargo test"}, "tool_use_id": "call",
+        });
+        Outcome::fed(&mut sandbox.command(&["hook", "--client", "codex"]), payload.to_string())
+            .success();
+    };
+    sandbox.settings("PROJECTS=on\n");
+    let terminal = open(&sandbox, &[]);
+    terminal.wait_for("No sessions yet");
+    step(&terminal, "6", "No session is running");
+    let course = [
+        ("UserPromptSubmit", "thinking"),
+        ("PreToolUse", "▓ cargo test"),
+        ("PermissionRequest", "approval asked, may be running"),
+        ("PostToolUse", "thinking"),
+        ("Stop", "done, your move"),
+    ];
+    for (event, expected) in course {
+        hook(event);
+        assert!(terminal.wait_for(expected).contains("› shop"));
+    }
+    step(&terminal, ENTER, "╭ 1 turn ");
+    hook("SessionEnd");
+    step(&terminal, ESC, "No session is running");
 }
 
 #[cfg(unix)]

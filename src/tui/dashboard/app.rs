@@ -104,6 +104,7 @@ impl Dashboard {
         self.picker.iter_mut().for_each(|picker| picker.sync(&self.cx));
         if let Some(summary) = self.summarising.poll(&self.cx, summarise) {
             self.summary = summary;
+            self.freshness.figures_arrived();
         }
         // These need nothing but the report, so they can be ready before they are looked at.
         self.stacks[..=SESSIONS].iter_mut().for_each(|stack| stack[0].sync(&self.cx));
@@ -189,6 +190,10 @@ impl Dashboard {
             Ok(_) => "PROJECTS and TOOL_TIMING are on: names are kept from now on.".into(),
             Err(error) => format!("{error:#}"),
         });
+        self.read_again();
+    }
+
+    pub fn read_again(&mut self) {
         self.adopt_settings();
         self.stacks[SETTINGS] = vec![pages::settings::page(&self.cx)];
     }

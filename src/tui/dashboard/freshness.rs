@@ -14,8 +14,9 @@ use crate::report::{Period, day_of};
 use crate::session::{self, Activity, Running};
 use crate::tui::Waker;
 
-/// Finished turns are read in no more often than this.
+/// Finished turns are read in no more often than this, and take at most one part in `REST` of the time.
 const RESPITE: Duration = Duration::from_secs(30);
+const REST: u32 = 50;
 
 pub struct Freshness {
     watcher: Watcher,
@@ -23,6 +24,8 @@ pub struct Freshness {
     today: (Date, crate::Ms),
     has_looked: bool,
     read_at: Instant,
+    /// How long the latest reading took, once it is over.
+    cost: Option<Duration>,
     is_behind: bool,
 }
 
@@ -37,7 +40,14 @@ impl Freshness {
             Watcher::start(env, zone, |env| session::running(env, env.now()), waker)
         };
         let today = (day_of(now, cx.zone()), now);
-        Self { watcher, today, has_looked: false, read_at: Instant::now(), is_behind: false }
+        Self {
+            watcher,
+            today,
+            has_looked: false,
+            read_at: Instant::now(),
+            cost: None,
+            is_behind: false,
+        }
     }
 
     pub fn update(&mut self, cx: &mut Context, closely: bool) {
@@ -61,12 +71,17 @@ impl Freshness {
     }
 
     pub fn reload(&mut self, cx: &mut Context) {
-        (self.read_at, self.is_behind) = (Instant::now(), false);
+        (self.read_at, self.cost, self.is_behind) = (Instant::now(), None, false);
         cx.reload();
     }
 
+    pub fn figures_arrived(&mut self) {
+        self.cost.get_or_insert(self.read_at.elapsed());
+    }
+
     pub fn due_in(&self) -> Option<Duration> {
-        self.is_behind.then(|| RESPITE.saturating_sub(self.read_at.elapsed()))
+        let respite = RESPITE.max(self.cost? * REST);
+        self.is_behind.then(|| respite.saturating_sub(self.read_at.elapsed()))
     }
 }
 

@@ -136,7 +136,7 @@ impl Dashboard {
                 self.picker = Some(Picker::new(facet, x, &self.cx));
             }
             (Action::ShiftPeriod(steps), _) => self.shift_period(steps),
-            (Action::Reload, _) => self.freshness.reload(&mut self.cx),
+            (Action::Reload, _) => self.read_again(),
             (Action::KeepNames, _) => self.keep_names(),
             (Action::Help, _) => self.help = true,
             (Action::Open | Action::Sideways(_) | Action::Regroup, _) => {

@@ -17,10 +17,10 @@ use crate::report::{Filter, Period, Report, demo};
 use crate::session::{Activity, Running};
 use crate::settings::{Key, Settings};
 use crate::system::Env;
-use crate::timeline::Session;
+use crate::timeline::{Interval, Session, Span, SpanKind};
 use crate::tui::testing::{self, click, key, mouse};
 use crate::tui::{Inbox, Screen};
-use crate::{Ms, format};
+use crate::{HOUR, MINUTE, Ms, format};
 
 /// Monday 4 January 2027, 15:42 UTC.
 const NOW: Ms = 1_799_077_320_000;
@@ -226,6 +226,22 @@ fn a_sink_leads_to_its_longest_run_within_its_turn() {
         selected(&turn).contains("pytest") && selected(&turn).contains(took.unwrap()),
         "{runs}\n{turn}"
     );
+}
+
+#[test]
+fn a_night_at_a_dialog_takes_no_room_in_the_waterfall() {
+    let mut session = renamed(&["shop"]).swap_remove(0);
+    session.turns.truncate(1);
+    session.spans.clear();
+    let (turn, start) = (&mut session.turns[0], NOW - 20 * HOUR);
+    turn.calls.clear();
+    turn.span = Interval::new(start, start + 9 * HOUR + 2 * MINUTE);
+    session.span = turn.span;
+    let night = Interval::new(start + MINUTE, start + MINUTE + 9 * HOUR);
+    session.spans.push(Span { kind: SpanKind::Dialog, interval: night });
+    let screen = Driver::of(vec![session]).press("4 enter enter");
+    assert!(screen.contains("2m00s · 0 calls") && screen.contains("9h away"), "{screen}");
+    assert!(selected(&screen).contains(&"█".repeat(70)) && screen.contains("╷1m"), "{screen}");
 }
 
 #[test]

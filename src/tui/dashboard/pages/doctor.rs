@@ -64,7 +64,7 @@ impl Page for Doctor {
     fn draw(&mut self, frame: &mut Frame, area: Rect, _: &Context) {
         let width = usize::from(area.width - 4);
         let in_full = |finding: &Finding| {
-            let fix = finding.fix.iter().flat_map(|fix| text::wrap(&format!("Fix: {fix}"), width));
+            let fix = finding.fix.iter().flat_map(|fix| text::wrap(&format!("→ {fix}"), width));
             let message = text::wrap(&finding.message, width).into_iter().map(Line::raw);
             message.chain(fix.map(|line| Line::styled(line, theme::ACCENT))).collect::<Vec<_>>()
         };

@@ -6,15 +6,18 @@ use ratatui::text::{Line, Span};
 
 use crate::format::{self, local};
 use crate::report::wording;
-use crate::timeline::{Call, Ending, Outcome, Session, Turn};
+use crate::timeline::{Bucket, Call, Ending, Outcome, Session, Time, Turn};
 use crate::tui::theme;
 use crate::{DAY, MINUTE, Ms, SECOND};
 
+/// An older date is shown with its year.
+pub const LONG_AGO: Ms = 300 * DAY;
+
 pub type Mark = Span<'static>;
 
-/// `Mon  4 Jan 09:12`, with the year for the time once the day alone could mislead.
+/// `Mon  4 Jan 09:12`, or once it is long ago `2026-01-04 09:12`.
 pub fn moment(at: Ms, now: Ms, zone: &TimeZone) -> String {
-    let pattern = if now - at < 330 * DAY { "%a %e %b %H:%M" } else { "%a %e %b  %Y" };
+    let pattern = if now - at < LONG_AGO { "%a %e %b %H:%M" } else { "%Y-%m-%d %H:%M" };
     local(at, zone).strftime(pattern).to_string()
 }
 
@@ -59,12 +62,14 @@ pub fn of_call(call: &Call) -> Vec<Mark> {
     marks.into_iter().flatten().collect()
 }
 
-pub fn of_turn(turn: &Turn) -> Vec<Mark> {
+pub fn of_turn(turn: &Turn, time: &Time) -> Vec<Mark> {
+    let away = Span::styled(format!("{} away", format::gap(time[Bucket::Away])), theme::MUTED);
     let marks = [
         mark(turn.how == Ending::Open, "running", theme::ACCENT),
         mark(turn.how == Ending::Error, "error", theme::BAD),
         mark(turn.how == Ending::Interrupted, "interrupted", theme::WARNING),
         mark(turn.estimated, "estimated", theme::MUTED),
+        (time[Bucket::Away] > 0).then_some(away),
     ];
     marks.into_iter().flatten().collect()
 }

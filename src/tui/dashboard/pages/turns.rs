@@ -50,12 +50,12 @@ impl Turns {
         let columns = [
             Column::<Row>::name("Turn", |row| &row.number).by(|row| row.at).upwards(),
             Column::<Row>::muted("Started", |row| &row.started).by(|row| row.at).whole(),
-            Column::time("Length", |row| Some(row.time.span())),
+            Column::time("Took", |row| Some(row.time.active().max(1))),
             Column::stack(|row| &row.time),
             Column::<Row>::count("Calls", |row| Some(row.calls as i64)).spare(2),
             Column::<Row>::failures(|row| Some(row.failed as i64)).spare(4),
             Column::<Row>::name("Longest call", |row| &row.longest).spare(3),
-            Column::<Row>::time("Then idle", |row| row.pause).spare(5),
+            Column::<Row>::time("Gap after", |row| row.pause).spare(5),
             Column::<Row>::muted("Model", |row| &row.model).spare(6),
             Column::<Row>::styled("", |row| row.marks.clone()).whole().spare(1),
         ];
@@ -81,6 +81,7 @@ fn describe(Opened { session, segments }: &Opened, zone: &jiff::tz::TimeZone) ->
     let several_days = day(session.span.from) != day(session.span.to);
     let digits = session.turns.len().to_string().len();
     let row = |(index, turn): (usize, &Turn)| {
+        let time = Time::within(segments, turn.span);
         let longest = turn.calls.iter().max_by_key(|call| call.waited.length());
         let date = several_days.then(|| format!("{} ", day(turn.span.from).strftime("%e %b")));
         Row {
@@ -88,13 +89,13 @@ fn describe(Opened { session, segments }: &Opened, zone: &jiff::tz::TimeZone) ->
             number: format!("{:>digits$}", index + 1),
             at: turn.span.from,
             started: date.unwrap_or_default() + &marks::clock(turn.span.from, zone),
-            time: Time::within(segments, turn.span),
+            time,
             pause: session.turns.get(index + 1).map(|next| next.span.from - turn.span.to),
             calls: turn.calls.len(),
             failed: turn.calls.iter().filter(|call| call.outcome.is_failure()).count(),
             longest: longest.and_then(|call| call.label()).unwrap_or_default().into(),
             model: turn.model.as_deref().unwrap_or_default().into(),
-            marks: marks::joined(marks::of_turn(turn)),
+            marks: marks::joined(marks::of_turn(turn, &time)),
         }
     };
     let about = About { title: marks::session(session, zone), heading, time };

@@ -1,12 +1,15 @@
 //! The overview's list of days, weeks or months.
 
+use std::collections::BTreeMap;
+
 use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::id::Id;
-use crate::report::{Dated, Period, Report, days, wording};
+use crate::report::{Dated, Period, Report, day_of, days, wording};
 use crate::timeline::{Interval, Time};
+use crate::tui::dashboard::pages::marks::LONG_AGO;
 use crate::tui::dashboard::widgets::{Column, Table};
 use crate::{DAY, Ms};
 
@@ -49,7 +52,7 @@ impl Stretch {
 
 pub fn table() -> Table<Stretch> {
     let columns = [
-        Column::<Stretch>::name("", |row| &row.label),
+        Column::<Stretch>::name("", |row| &row.label).whole(),
         Column::time("", |row| Some(row.time.active())),
         Column::stack(|row| &row.time),
     ];
@@ -66,17 +69,14 @@ pub fn stretches(
 ) -> Vec<Stretch> {
     let booked: &[Dated] = [&report.by_day, &report.by_week, &report.by_month][grain as usize];
     let worked = booked.iter().filter(|row| row.figures.sessions > 0);
-    let mut rows: std::collections::BTreeMap<_, _> =
-        worked.map(|row| (row.date, row.figures.time)).collect();
+    let mut rows: BTreeMap<_, _> = worked.map(|row| (row.date, row.figures.time)).collect();
     let past = period.bounds.within(Interval::new(Ms::MIN, now));
     if grain == Grain::Day && past.length() <= LONGEST_WITH_GAPS {
         days(past, zone).for_each(|(date, _)| _ = rows.entry(date).or_default());
     }
-    let first_date = rows.keys().next().copied().unwrap_or_default();
-    let spans_a_year =
-        rows.keys().next_back().is_some_and(|&last| first_date.saturating_add(1.year()) <= last);
+    let needs_years = rows.keys().next().is_some_and(|&first| first < day_of(now - LONG_AGO, zone));
     let stretch = |(first, time): (Date, Time)| {
-        let day = match spans_a_year {
+        let day = match needs_years {
             true => format!("{} {}", wording::day(first), first.year()),
             false => wording::day(first),
         };

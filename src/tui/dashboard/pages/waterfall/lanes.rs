@@ -5,60 +5,94 @@ use ratatui::text::{Line, Span};
 
 use crate::format::{duration, precise};
 use crate::id::Id;
-use crate::timeline::{Bucket, Call, Interval, Segment, Turn};
+use crate::timeline::{Bucket, Call, Interval, Segment, Time, Turn};
 use crate::tui::dashboard::pages::marks::{self, Mark};
 use crate::tui::dashboard::widgets::charts;
-use crate::tui::theme;
+use crate::tui::{text, theme};
 use crate::{Ms, SECOND};
 
 pub struct Lane {
     pub id: Id,
     pub label: String,
     pub length: Ms,
-    pub marks: Line<'static>,
+    marks: Line<'static>,
     /// What the line under the chart says while it is selected.
     pub story: Line<'static>,
     /// The time that the whole track stands for.
-    extent: Interval,
-    /// `None` is a call that runs on while the agent no longer waits for it.
-    pieces: Vec<(Interval, Option<Bucket>)>,
+    full: Ms,
+    /// Measured from the track's start.
+    pieces: Vec<Piece>,
 }
 
-/// A turn, with any subagent that outlived it.
-pub fn extent(turn: &Turn) -> Interval {
-    let ends = turn.calls.iter().map(|call| call.waited.to.max(call.dialog.to));
-    Interval::new(turn.span.from, ends.fold(turn.span.to, Ms::max))
+/// Without a bucket, it is a call that runs on while the agent no longer waits for it.
+type Piece = (Interval, Option<Bucket>);
+
+/// The axis of a turn, with any subagent that outlived it. Time away takes up none of it, or one
+/// night at a dialog would squeeze all the work into a cell.
+pub struct Scale<'a> {
+    extent: Interval,
+    segments: &'a [Segment],
+}
+
+impl<'a> Scale<'a> {
+    pub fn of(turn: &Turn, segments: &'a [Segment]) -> Self {
+        let ends = turn.calls.iter().map(|call| call.waited.to.max(call.dialog.to));
+        Self { extent: Interval::new(turn.span.from, ends.fold(turn.span.to, Ms::max)), segments }
+    }
+
+    pub fn length(&self) -> Ms {
+        self.offset(self.extent.to)
+    }
+
+    fn offset(&self, at: Ms) -> Ms {
+        Time::within(self.segments, Interval::new(self.extent.from, at).within(self.extent))
+            .active()
+    }
+
+    fn place(&self, pieces: Vec<Piece>) -> Vec<Piece> {
+        let place =
+            |(at, bucket): Piece| (Interval::new(self.offset(at.from), self.offset(at.to)), bucket);
+        pieces.into_iter().map(place).collect()
+    }
 }
 
 pub fn of_turn(
     turn: &Turn,
-    segments: &[Segment],
+    scale: &Scale,
     usual: impl Fn(&Call) -> Option<Ms>,
     zone: &TimeZone,
 ) -> Vec<Lane> {
-    let extent = extent(turn);
+    let full = scale.length();
     let buckets = [
         (Bucket::Model, "The model was thinking or writing."),
         (Bucket::Approval, "A dialog was waiting for you."),
         (Bucket::Stalled, "An API retry or a compaction held the turn up."),
-        (Bucket::Away, "The machine slept, or nothing happened for as long as IDLE_AFTER."),
+        (Bucket::Away, "A long break, or sleep. The axis skips it."),
         (Bucket::Tools, "The agent waited on tools. Calls that overlap count once."),
     ];
     let of_bucket = |(bucket, story): (Bucket, &'static str)| {
-        let own = segments.iter().filter(|segment| segment.bucket == bucket);
+        let own = scale.segments.iter().filter(|segment| segment.bucket == bucket);
         let own =
             own.map(|segment| segment.interval.within(turn.span)).filter(|part| !part.is_empty());
         let pieces: Vec<_> = own.map(|part| (part, Some(bucket))).collect();
         let length = pieces.iter().map(|(part, _)| part.length()).sum();
         let (id, label) = (Id::of(bucket.name()), bucket.name().into());
         let (marks, story) = (Line::default(), Line::styled(story, theme::MUTED));
-        (length > 0).then_some(Lane { id, label, length, marks, story, extent, pieces })
+        (length > 0).then_some(Lane {
+            id,
+            label,
+            length,
+            marks,
+            story,
+            full,
+            pieces: scale.place(pieces),
+        })
     };
-    let calls = turn.calls.iter().map(|call| of_call(call, usual(call), extent, zone));
+    let calls = turn.calls.iter().map(|call| of_call(call, usual(call), scale, zone));
     buckets.into_iter().filter_map(of_bucket).chain(calls).collect()
 }
 
-fn of_call(call: &Call, usual: Option<Ms>, extent: Interval, zone: &TimeZone) -> Lane {
+fn of_call(call: &Call, usual: Option<Ms>, scale: &Scale, zone: &TimeZone) -> Lane {
     let name = call.tool.name.as_deref().unwrap_or("tool");
     let indent = if call.tool.in_subagent { "    " } else { "  " };
     let usually =
@@ -90,8 +124,8 @@ fn of_call(call: &Call, usual: Option<Ms>, extent: Interval, zone: &TimeZone) ->
             marks::of_call(call).into_iter().chain(usually(theme::WARNING).filter(|_| is_slow)),
         ),
         story: marks::joined(story.into_iter().flatten().chain(marks::of_call(call))),
-        extent,
-        pieces,
+        full: scale.length(),
+        pieces: scale.place(pieces),
     }
 }
 
@@ -99,7 +133,7 @@ impl Lane {
     /// Anything too short for a cell of its own is a thin stroke.
     pub fn track(&self, width: usize) -> Line<'static> {
         let column = |at: Ms| {
-            let share = (at - self.extent.from) as f64 / self.extent.length().max(1) as f64;
+            let share = at as f64 / self.full.max(1) as f64;
             ((share * width as f64).round() as usize).min(width)
         };
         let mut cells: Vec<Option<Span>> = vec![None; width];
@@ -114,6 +148,23 @@ impl Lane {
                 *cell = Some(Span::styled("▎", charts::style(bucket)));
             }
         }
-        cells.into_iter().map(|cell| cell.unwrap_or(" ".into())).collect()
+        // The marks go after the bar, else before it, else over its end.
+        let marks = text::clip(self.marks.clone(), width.saturating_sub(2));
+        let needed = if marks.width() == 0 { 0 } else { marks.width() + 2 };
+        let first = cells.iter().position(Option::is_some).unwrap_or(0);
+        let after = cells.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let start = if after + needed <= width {
+            after
+        } else {
+            first.checked_sub(needed).unwrap_or(width - needed)
+        };
+        let mut spans: Vec<_> = cells.into_iter().map(|cell| cell.unwrap_or(" ".into())).collect();
+        if needed > 0 {
+            spans.splice(
+                start..start + needed,
+                [vec![" ".into()], marks.spans, vec![" ".into()]].concat(),
+            );
+        }
+        spans.into()
     }
 }

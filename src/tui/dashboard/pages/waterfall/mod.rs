@@ -10,7 +10,7 @@ use ratatui::text::Line;
 use super::{Go, Page, marks};
 use crate::format::{count, precise};
 use crate::id::Id;
-use crate::timeline::Call;
+use crate::timeline::{Call, Time};
 use crate::tui::dashboard::actions::{self, Binding};
 use crate::tui::dashboard::context::Context;
 use crate::tui::dashboard::data::commands::place_of;
@@ -18,7 +18,7 @@ use crate::tui::dashboard::data::{Opened, Remote, Status, Store};
 use crate::tui::dashboard::widgets::{Column, Listing, Table, panels};
 use crate::tui::theme;
 use crate::{HOUR, MINUTE, Ms, SECOND, palette};
-use lanes::Lane;
+use lanes::{Lane, Scale};
 
 const TRACK_COLUMN: usize = 2;
 /// The least distance between two labels of the axis.
@@ -48,7 +48,6 @@ impl Waterfall {
             Column::<Lane>::name("What", |lane| &lane.label),
             Column::precise("Took", |lane| Some(lane.length)),
             Column::canvas("", Lane::track),
-            Column::<Lane>::styled("", |lane| lane.marks.clone()),
         ];
         let table = Table::new(|lane: &Lane| lane.id, columns).airy();
         Self {
@@ -85,21 +84,22 @@ fn load(
     let usual = |call: &Call| {
         known.clone().find(|stats| call.tool.key.as_ref() == Some(&stats.key))?.usual()
     };
-    let zone = store.zone();
+    let (zone, scale) = (store.zone(), Scale::of(turn, &segments));
+    let time = Time::within(&segments, turn.span);
     let mut facts = vec![
         marks::clock(turn.span.from, zone),
-        precise(turn.span.length()),
+        precise(time.active()),
         count(turn.calls.len(), "call"),
     ];
-    facts.extend(marks::of_turn(turn).iter().map(ToString::to_string));
+    facts.extend(marks::of_turn(turn, &time).iter().map(ToString::to_string));
     facts.extend(turn.model.iter().map(ToString::to_string));
     let about = About {
         session: marks::session(&session, zone),
         heading: facts.join(" · "),
         turns: session.turns.len(),
-        length: lanes::extent(turn).length(),
+        length: scale.length(),
     };
-    Ok((about, lanes::of_turn(turn, &segments, usual, zone)))
+    Ok((about, lanes::of_turn(turn, &scale, usual, zone)))
 }
 
 /// Round times from the turn's start, each beginning at its own column.
