@@ -9,5 +9,6 @@ mod dashboard;
 mod doctor;
 mod install;
 mod legacy;
+mod replay;
 mod session;
 mod stats;

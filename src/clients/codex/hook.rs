@@ -22,6 +22,7 @@ struct Payload<'a> {
     hook_event_name: Word<'a>,
     session_id: Word<'a>,
     transcript_path: Option<Word<'a>>,
+    agent_transcript_path: Option<Word<'a>>,
     cwd: Option<Word<'a>>,
     turn_id: Option<Word<'a>>,
     agent_id: Option<Word<'a>>,
@@ -75,6 +76,9 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
         {
             reader.calls.watch_scripted(call.id(), tools::describe(&payload.tool_name, false).kind);
         }
+    }
+    if let Some(path) = payload.agent_transcript_path.as_deref() {
+        own.tails.follow(&mut live, Path::new(path), |_| {});
     }
     live.keep(&own);
     handle(&mut live, &payload, cwd);
