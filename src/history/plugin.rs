@@ -81,7 +81,7 @@ fn parse(line: &str, zone: &TimeZone) -> Result<(Ms, DateTime, PluginRow), Strin
     let local = fields[0]
         .parse::<DateTime>()
         .ok()
-        .filter(|at| (2012..2200).contains(&at.year()) && fields[0].contains(':'));
+        .filter(|at| (2012..2200).contains(&at.year()) && fields[0].contains(['T', 't']));
     let end = local.and_then(|local| zone.to_timestamp(local).ok());
     let (local, end) = local.zip(end).ok_or("field 1 is not a time such as 2026-11-18T17:40:05")?;
     let [length, turns, waiting, away, failed] = [1, 2, 3, 4, 5].map(|index| {

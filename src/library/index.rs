@@ -125,7 +125,10 @@ impl Index {
 }
 
 /// The user chose to record a row's project name, so it passes to the session that replaces it.
-pub fn project_of(row: &Timeline, session: &Header) -> Option<Project> {
-    let name = row.imported()?.project.clone()?;
-    Some(Project { id: session.place?, name: Some(name), basis: Basis::Directory })
+pub fn pass_name(row: &Timeline, session: &mut Header) {
+    if let Some((name, id)) = row.imported().and_then(|row| row.project.clone()).zip(session.place)
+    {
+        let unknown = Project { id, name: None, basis: Basis::Directory };
+        session.project.get_or_insert(unknown).name = Some(name);
+    }
 }

@@ -88,17 +88,11 @@ impl Stored {
             Store::decode(encoded)
         };
         let Some(mut timeline) = read(&self.store, key)? else { return Ok(None) };
-        if let Some(named) =
-            self.lender.as_ref().map(|lender| read(lender, key)).transpose()?.flatten()
-        {
-            timeline.adopt_names(named);
-        }
-        if let Some(&row) =
-            self.index.rows_of(key).first().filter(|_| timeline.header.project.is_none())
-        {
-            timeline.header.project =
-                read(&self.store, row)?.and_then(|row| index::project_of(&row, &timeline.header));
-        }
+        let row = self.index.rows_of(key).first().filter(|_| timeline.header.project.is_none());
+        let row = row.map(|&row| read(&self.store, row)).transpose()?.flatten();
+        let named = self.lender.as_ref().map(|lender| read(lender, key)).transpose()?.flatten();
+        named.into_iter().for_each(|named| timeline.adopt_names(named));
+        row.into_iter().for_each(|row| index::pass_name(&row, &mut timeline.header));
         Ok(Some(timeline))
     }
 

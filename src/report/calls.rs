@@ -72,7 +72,8 @@ impl CallTable {
         sums.calls += 1;
         sums.failed += u64::from(call.outcome.is_failure());
         sums.total += call.duration;
-        sums.waited += call.waited.within(bounds).length().min(call.duration);
+        sums.waited +=
+            call.waits().map(|wait| wait.within(bounds).length()).sum::<Ms>().min(call.duration);
         if let Some(key) = call.tool.key.as_ref().filter(|&key| key != name) {
             let run = Tally { count: 1, total: call.duration };
             commands.entry(key.clone()).or_default().absorb(run);

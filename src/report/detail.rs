@@ -193,7 +193,7 @@ fn slowest(turn: &Turn, time: &Time) -> Option<ToolTime> {
     let mut waits = BTreeMap::<_, Vec<_>>::new();
     for call in turn.calls.iter().filter(|call| !call.tool.in_subagent) {
         if let Some(name) = &call.tool.name {
-            waits.entry(name).or_default().push(call.ran.within(call.waited).within(turn.span));
+            waits.entry(name).or_default().extend(call.waits().map(|wait| wait.within(turn.span)));
         }
     }
     let (length, tool) =

@@ -71,7 +71,7 @@ impl Figures {
             let is_over = window.contains(call.waited.to);
             self.failed += u64::from(is_over && call.outcome.is_failure());
             let Some(name) = &call.tool.name else { continue };
-            waits.entry(name).or_default().push(call.waited.within(window));
+            waits.entry(name).or_default().extend(call.waits().map(|wait| wait.within(window)));
             if is_over {
                 let tool = self.tools.entry(name.clone()).or_default();
                 (tool.calls, tool.total) = (tool.calls + 1, tool.total + call.duration);

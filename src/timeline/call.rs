@@ -38,6 +38,8 @@ pub struct Call {
     pub dialog: Interval,
     /// The time that counts as `tools`.
     pub waited: Interval,
+    /// Later stretches in which the agent waited for it through another call, by polling.
+    pub polled: Vec<Interval>,
     /// From its true start to its true end, or to the last that is known of it.
     pub ran: Interval,
     /// The length of `ran`, less any time that the machine slept.
@@ -162,6 +164,7 @@ impl CallEvidence {
             released,
             dialog,
             waited,
+            polled: Vec::new(),
             ran,
             duration: (ran.length() - asleep).max(0),
             estimated: split.estimated,
@@ -228,6 +231,11 @@ struct Split {
 impl Call {
     pub fn begin(&self) -> Ms {
         if self.dialog.is_empty() { self.waited.from } else { self.dialog.from }
+    }
+
+    /// Every stretch in which the agent waited for it to run.
+    pub fn waits(&self) -> impl Iterator<Item = Interval> {
+        [self.waited.within(self.ran)].into_iter().chain(self.polled.iter().copied())
     }
 
     /// The command key if it has one, else the tool's name.

@@ -50,6 +50,11 @@ pub enum What {
     Unsure {
         turn: Id,
     },
+    /// By the client's own count, this much of the turn was spent in dialogs.
+    Paused {
+        turn: Id,
+        length: Ms,
+    },
     /// The turn ran in this session, and is no copy made by a fork.
     Original {
         turn: Id,

@@ -36,6 +36,7 @@ pub(super) struct TurnEvidence {
     pub replied: Option<Ms>,
     pub end: Option<(Ms, Ending)>,
     pub unsure: Option<Ms>,
+    pub paused: Ms,
     pub original: bool,
     pub unattended: bool,
     pub model: Option<CompactString>,
@@ -82,6 +83,10 @@ impl Timeline {
             What::Heartbeats { turn, count } => {
                 let turn = self.turns.entry(turn).or_default();
                 turn.heartbeats = turn.heartbeats.max(count);
+            }
+            What::Paused { turn, length } => {
+                let turn = self.turns.entry(turn).or_default();
+                turn.paused = turn.paused.max(length);
             }
             _ if !PLAUSIBLE.contains(&at) => {}
             What::Imported(row) => {
@@ -144,7 +149,7 @@ impl Timeline {
             push(unmarked(*end), What::Imported(row.clone().into()));
         }
         for (&turn, evidence) in &self.turns {
-            let count = evidence.heartbeats;
+            let (count, length) = (evidence.heartbeats, evidence.paused);
             let untimed = |what| (unmarked(0), what);
             let facts = [
                 evidence.prompt.map(|mark| (mark, What::Prompt { turn })),
@@ -156,6 +161,7 @@ impl Timeline {
                 evidence.original.then(|| untimed(What::Original { turn })),
                 evidence.unattended.then(|| untimed(What::Unattended { turn })),
                 evidence.model.clone().map(|name| untimed(What::Model { turn, name })),
+                (length > 0).then(|| untimed(What::Paused { turn, length })),
                 (count > 0).then(|| untimed(What::Heartbeats { turn, count })),
             ];
             facts.into_iter().flatten().for_each(|(mark, what)| push(mark, what));

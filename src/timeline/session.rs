@@ -4,7 +4,7 @@ use compact_str::CompactString;
 
 use super::fold::TurnEvidence;
 use super::{Call, CallEvidence, Ending, Header, Interval, Outcome, PluginRow, SpanKind};
-use super::{Source, Timeline, ToolKind};
+use super::{Source, Timeline, ToolKind, union_length};
 use crate::id::Id;
 use crate::{MINUTE, Ms, SECOND};
 
@@ -12,6 +12,8 @@ use crate::{MINUTE, Ms, SECOND};
 const RACE: Ms = 2 * SECOND;
 /// Two ids that begin this close together are one turn, seen by two sources or sent in two parts.
 const SAME_START: Ms = SECOND;
+/// A client's own count of a turn may differ from its records by this much without any dialog.
+const CLOCKS_AGREE: Ms = 2 * SECOND;
 /// A running session that is silent for longer, with no call open, was most likely interrupted.
 const LONGEST_QUIET: Ms = 10 * MINUTE;
 
@@ -81,10 +83,13 @@ impl Timeline {
             let mut turn =
                 close(*id, evidence, window, last_life(calls, subagent_seen), calls, now);
             attach(&mut turn, calls, &sleeps);
+            let own_spans = session.spans.len();
             session.spans.extend(spans.iter().map(|&(from, kind, (to, closed))| Span {
                 kind,
                 interval: extent_of(kind, Interval::new(from, to), closed, &turn),
             }));
+            attribute_polls(&mut turn, &session.spans[own_spans..]);
+            uncover_dialogs(&mut turn, evidence.paused);
             session.unattended &= evidence.unattended;
             session.turns.push(turn);
         }
@@ -113,6 +118,7 @@ impl Timeline {
                 first.last_seen = first.last_seen.max(later.last_seen);
                 first.replied = first.replied.max(later.replied);
                 first.end = first.end.max(later.end);
+                first.paused = first.paused.max(later.paused);
                 first.original |= later.original;
                 first.unattended |= later.unattended;
                 first.model = first.model.take().max(later.model.take());
@@ -188,6 +194,39 @@ fn attach(turn: &mut Turn, calls: &Calls, sleeps: &[Interval]) {
         call.estimated |= lost;
         turn.estimated |= call.estimated;
         turn.calls.push(call);
+    }
+}
+
+fn attribute_polls(turn: &mut Turn, spans: &[Span]) {
+    for call in turn.calls.iter_mut().filter(|call| call.released.is_background()) {
+        let later = Interval::new(call.waited.to, call.ran.to);
+        let polls = spans.iter().filter(|span| span.kind == SpanKind::Waiting);
+        let polls = polls.map(|span| span.interval.within(later));
+        call.polled = polls.filter(|poll| !poll.is_empty()).collect();
+    }
+}
+
+/// The client counted more dialog time than the calls show. It is taken from the calls that can
+/// hide it, longest first.
+fn uncover_dialogs(turn: &mut Turn, paused: Ms) {
+    if paused < CLOCKS_AGREE {
+        return;
+    }
+    let mut dialogs: Vec<_> = turn.calls.iter().map(|call| call.dialog).collect();
+    let mut hidden = paused - union_length(&mut dialogs);
+    let may_hide = |call: &&mut Call| !call.certain && call.tool.kind != ToolKind::Agent;
+    let mut suspects: Vec<_> = turn.calls.iter_mut().filter(may_hide).collect();
+    suspects.sort_by_key(|call| -call.waited.length());
+    for call in suspects {
+        let part = hidden.min(call.waited.length());
+        if hidden < CLOCKS_AGREE || part < SECOND {
+            break;
+        }
+        call.dialog = Interval::new(call.begin(), call.waited.from + part);
+        (call.waited.from, call.ran.from) = (call.dialog.to, call.dialog.to.min(call.ran.to));
+        call.duration = call.duration.min(call.ran.length());
+        (call.estimated, turn.estimated) = (true, true);
+        hidden -= part;
     }
 }
 

@@ -47,6 +47,15 @@ fn a_long_command_within_its_limit_is_all_tools_but_teaches_nothing() {
 }
 
 #[test]
+fn the_clients_own_count_uncovers_a_hidden_dialog() {
+    let mut events = one_call(ToolKind::Shell, Some(2 * MINUTE), 100 * SECOND);
+    events.push((0, What::Paused { turn: TURN, length: 90 * SECOND }));
+    let session = resolved(Source::Transcript, events);
+    assert_eq!(seconds(&session), [0, 10, 90, 0, 0, 0]);
+    assert!(session.turns[0].estimated && session.turns[0].calls[0].duration == 10 * SECOND);
+}
+
+#[test]
 fn sleep_is_away_and_no_part_of_a_call() {
     let mut events = one_call(ToolKind::Shell, None, 10 * MINUTE);
     events
@@ -70,7 +79,7 @@ fn an_unclosed_turn_never_swallows_the_break() {
 
 fn any_event() -> impl Strategy<Value = Event> {
     let instant = || prop_oneof![0..20 * SECOND, 0..3 * HOUR].prop_map(|offset| T0 + offset);
-    let parts = (instant(), instant(), any::<bool>(), 0..11u8, 0..4u64, 0..35usize);
+    let parts = (instant(), instant(), any::<bool>(), 0..12u8, 0..4u64, 0..35usize);
     parts.prop_map(|(at, from, flag, shape, id, pick)| {
         use {Outcome as O, SpanKind as S, ToolKind as K};
         let (turn, call) = (Id(id), Id(id));
@@ -99,6 +108,7 @@ fn any_event() -> impl Strategy<Value = Event> {
                 What::CallEnded { call, outcome, dialog: [None, Some(true), Some(false)][pick % 3] }
             }
             9 => What::CallFinished { call, outcome },
+            10 => What::Paused { turn, length: from - T0 },
             _ => What::Span { kind: span, from, open: flag },
         };
         Event { at, source: if pick % 2 == 0 { Source::Hook } else { Source::Transcript }, what }

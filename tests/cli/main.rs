@@ -3,10 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod agent;
 mod commands;
 mod configure;
 mod dashboard;
 mod doctor;
+mod faults;
+mod history;
+mod hooks;
 mod install;
 mod legacy;
 mod replay;

@@ -155,7 +155,8 @@ fn pane(env: &Env, settings: &Settings, session: &str) -> Result<Value> {
         _ if !settings.on(Key::Enabled) => "timestamps is off here (ENABLED=off).".into(),
         Some(session) => {
             let detail = Detail::of(&session, settings.threshold(Key::IdleAfter), settings.zone());
-            report::text::session(&detail).render(false)
+            let checks = session::snapshot(env, session.key()).map(|now| now.checks);
+            report::text::session(&detail.with_checks(checks.unwrap_or_default())).render(false)
         }
         None => "Nothing to show until this session has had a turn.".into(),
     };

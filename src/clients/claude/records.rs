@@ -30,6 +30,7 @@ pub struct Record<'a> {
     pub tool_denial_kind: Option<Word<'a>>,
     pub tool_call_ended: Option<Word<'a>>,
     pub compact_metadata: Option<Compaction>,
+    pub duration_ms: Option<Millis>,
     pub retry_in_ms: Option<Millis>,
     pub data: Option<Progress<'a>>,
     #[serde(rename = "parentToolUseID")]

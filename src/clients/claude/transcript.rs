@@ -43,6 +43,8 @@ struct Turn {
     ended: Option<(Ms, Ending)>,
     message: Option<Id>,
     named_model: bool,
+    /// Its start, until the client has said how long it counts the turn to be.
+    uncounted_since: Option<Ms>,
 }
 
 pub fn origin(line: &[u8]) -> Option<Origin> {
@@ -79,7 +81,13 @@ impl Reader for Transcript {
 impl Transcript {
     /// Makes `id` the running turn.
     pub fn enter(&mut self, id: Id) {
-        self.turn = Some(Turn { id, ended: None, message: None, named_model: false });
+        self.turn = Some(Turn {
+            id,
+            ended: None,
+            message: None,
+            named_model: false,
+            uncounted_since: None,
+        });
         (self.woken, self.attempt) = (None, None);
     }
 
@@ -186,6 +194,15 @@ impl Transcript {
     }
 
     fn system(&mut self, record: &Record, at: Ms, sink: &mut Sink) {
+        // The client's count leaves dialogs out, which gives away those that calls hide.
+        let counted =
+            record.duration_ms.filter(|_| record.subtype.as_deref() == Some("turn_duration"));
+        if let Some((turn, counted)) = self.turn.as_mut().zip(counted)
+            && let Some(length) = turn.uncounted_since.take().map(|start| at - start - counted.0)
+            && length >= SECOND
+        {
+            sink.emit(at, What::Paused { turn: turn.id, length });
+        }
         let stopped = self.turn.is_some_and(|turn| matches!(turn.ended, Some((_, Ending::Stop))));
         match (record.subtype.as_deref(), self.running()) {
             (Some("turn_duration" | "stop_hook_summary"), Some(_)) => {
@@ -296,6 +313,7 @@ impl Transcript {
 
     fn begin(&mut self, turn: Id, record: &Record, at: Ms, sink: &mut Sink) {
         self.enter(turn);
+        self.turn.iter_mut().for_each(|turn| turn.uncounted_since = Some(at));
         self.calls.clear();
         (self.last_at, self.last_was_result) = (at, false);
         sink.emit(at, What::Prompt { turn });

@@ -216,7 +216,7 @@ fn what_is_forgotten_is_not_learnt_again() {
     home.memory.forget(None, runs[1].at).unwrap();
     relearn("\n");
     assert_eq!(home.stats("cargo test").recent, runs[1..]);
-    home.memory.forget(Some(&[home.orchard.tag]), NOW + 1).unwrap();
+    home.memory.forget(Some(&[home.orchard.name_tag.unwrap()]), NOW + 1).unwrap();
     assert_eq!(relearn("\n\n"), ["tide tables"]);
     home.memory.forget(None, NOW + 1).unwrap();
     assert_eq!(relearn("\n\n\n"), [""; 0]);
