@@ -105,6 +105,15 @@ fn the_plugins_history_gives_the_plugins_totals() {
 }
 
 #[test]
+fn damaged_plugin_rows_are_counted() {
+    let sandbox = with_plugin_history("history-damaged.tsv");
+    let report = sandbox.json(&["stats", "--json"]);
+    assert_eq!(totals(&report), [2, 1800, 8, 600, 0, 1]);
+    assert_eq!(report["damaged_plugin_rows"], 6);
+    assert!(sandbox.stdout(&["stats"]).contains("6 unreadable rows"));
+}
+
+#[test]
 fn a_timesheet_has_clock_hours_beside_active_hours_in_the_users_zone() {
     let sandbox = sandbox();
     sandbox.settings("TZ=Asia/Kathmandu\n");
