@@ -10,12 +10,11 @@ use super::Store;
 use crate::id::Id;
 use crate::system::{Env, files};
 use crate::timeline::{Event, Header, PluginRow, Source, Timeline, ToolTotal, What};
-use crate::{DAY, Ms, SECOND};
+use crate::{Ms, SECOND};
 
 /// The name of the client of these sessions, which the plugin did not record.
 pub const CLIENT: &str = "plugin";
 const FILE_LIMIT: u64 = 64 << 20;
-const GREATEST_NUMBER: u64 = (3650 * DAY / SECOND) as u64;
 
 /// Adds the rows that the store lacks. Returns `file:line: cause` for each that cannot be read.
 pub fn import(env: &Env, zone: &TimeZone, store: &Store) -> Result<Vec<String>> {
@@ -120,5 +119,5 @@ fn parse(line: &str, zone: &TimeZone) -> Result<(Ms, DateTime, PluginRow), Strin
 }
 
 fn number(field: &str) -> Option<u64> {
-    field.parse().ok().filter(|&number| number <= GREATEST_NUMBER)
+    field.parse().ok().filter(|&number| number <= PluginRow::GREATEST_NUMBER)
 }

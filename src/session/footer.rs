@@ -37,7 +37,7 @@ pub fn status_line(env: &Env, settings: &Settings, key: Option<Id>) -> Option<St
                 .max_by_key(|state| state.timeline.last_start())?
         }
     };
-    state.live_line(&data, settings, now + state.skew)
+    state.live_line(&data, settings, now + state.clock.skew)
 }
 
 impl State {

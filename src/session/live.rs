@@ -12,13 +12,11 @@ use crate::commands::{Memory, Scope, checks};
 use crate::id::Id;
 use crate::project::{Project, Salt};
 use crate::settings::{Key, Settings};
+use crate::system::Env;
 use crate::system::files::DataDir;
-use crate::system::{Env, Reading};
 use crate::timeline::{Event, Header, Session, Source, SpanKind, What};
 use crate::{Ms, SECOND};
 
-/// The two clocks may drift apart by this much between hooks without sleep or a step.
-const DRIFT: Ms = 2 * SECOND;
 /// A client may write a turn's first records this long before it calls a hook.
 pub(super) const LEAD: Ms = 10 * SECOND;
 const LONGEST_ID: usize = 256;
@@ -106,7 +104,15 @@ impl<'a> Live<'a> {
         }
         live.state.process = caller.process.or(live.state.process);
         live.state.shares_process = caller.shares_process;
-        live.read_clocks(clocks);
+        live.slept = live.state.clock.advance(clocks);
+        live.now += live.state.clock.skew;
+        if live.slept > 0 {
+            live.record(What::Span {
+                kind: SpanKind::Asleep,
+                from: live.now - live.slept,
+                open: false,
+            });
+        }
         Some(live)
     }
 
@@ -121,29 +127,6 @@ impl<'a> Live<'a> {
             project: self.settings.on(Key::Projects).then_some(project),
         };
         self.state.visit = self.now - LEAD;
-    }
-
-    /// Keeps durations on the monotonic clock: wall time that it did not see is sleep, and a step
-    /// back is made up for until the wall clock has caught up.
-    fn read_clocks(&mut self, clocks: Reading) {
-        let Some(last) = self.state.clocks.replace(clocks) else { return };
-        let awake = clocks.monotonic - last.monotonic;
-        let unseen = clocks.wall - last.wall - awake;
-        if awake >= 0 && unseen < -DRIFT {
-            self.state.skew -= unseen;
-        } else if awake >= 0 && unseen > DRIFT {
-            let repaid = unseen.min(self.state.skew);
-            self.state.skew -= repaid;
-            self.slept = unseen - repaid;
-        }
-        self.now = clocks.wall + self.state.skew;
-        if self.slept > 0 {
-            self.record(What::Span {
-                kind: SpanKind::Asleep,
-                from: self.now - self.slept,
-                open: false,
-            });
-        }
     }
 
     /// When something began that the client says took `length`, on a clock that may have slept.
@@ -166,9 +149,9 @@ impl<'a> Live<'a> {
                 self.state.earlier_work = self.state.earlier_work.max(Some(event.at));
                 continue;
             }
-            event.at += self.state.skew;
+            event.at += self.state.clock.skew;
             if let What::Span { from, .. } = &mut event.what {
-                *from += self.state.skew;
+                *from += self.state.clock.skew;
             }
             self.take(event);
         }

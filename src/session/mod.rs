@@ -2,6 +2,7 @@
 //! opens a [`Live`], tells it what happened, and turns what it [`Said`] into a reply.
 
 mod calls;
+mod clock;
 pub mod errors;
 pub mod facts;
 mod footer;

@@ -62,7 +62,7 @@ pub struct Snapshot {
 
 impl State {
     pub(super) fn is_alive(&self, now: Ms) -> bool {
-        let quiet = now - self.clocks.map_or(0, |clocks| clocks.wall);
+        let quiet = now - self.clock.last_hook();
         let limit = match self.process.and_then(platform::is_alive) {
             Some(false) => return false,
             Some(true) if !self.shares_process => LONGEST_OPEN,
@@ -72,7 +72,7 @@ impl State {
     }
 
     fn into_snapshot(self, now: Ms) -> Snapshot {
-        let (is_alive, now) = (self.is_alive(now), self.running_at(now + self.skew));
+        let (is_alive, now) = (self.is_alive(now), self.running_at(now + self.clock.skew));
         Snapshot { now, is_alive, timeline: self.timeline, checks: self.checks }
     }
 
@@ -164,7 +164,7 @@ pub fn running(env: &Env, now: Ms) -> Vec<Running> {
     let Ok(data) = DataDir::locate(env) else { return Vec::new() };
     let settings = Settings::user(env);
     let describe = |state: State| {
-        let (activity, since) = state.activity(env, &settings, &data, now + state.skew);
+        let (activity, since) = state.activity(env, &settings, &data, now + state.clock.skew);
         let header = &state.timeline.header;
         let (key, client) = (header.key(), header.client.to_string());
         Running {
@@ -172,7 +172,7 @@ pub fn running(env: &Env, now: Ms) -> Vec<Running> {
             client,
             project: state.project_name(env, &data),
             activity,
-            since: since - state.skew,
+            since: since - state.clock.skew,
         }
     };
     states(&data).filter(|state| state.is_alive(now)).map(describe).collect()

@@ -80,7 +80,7 @@ impl Live<'_> {
         let turns = state.timeline.claims();
         let last_work = turns.iter().map(|turn| turn.last).filter(|&at| at < self.now - LEAD).max();
         state.earlier_work = state.earlier_work.max(last_work);
-        (state.skew, self.now) = (0, self.wall);
+        (state.clock.skew, self.now) = (0, self.wall);
         (state.visit, state.tally, state.ended) = (self.now, Tally::starting(self.now), false);
         state.notes.clear();
         state.open_spans.clear();

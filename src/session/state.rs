@@ -11,12 +11,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::calls::Watched;
+use super::clock::Clock;
 use super::tally::Tally;
 use crate::commands::Scope;
 use crate::commands::checks::Check;
 use crate::id::Id;
 use crate::system::files::{self, DataDir};
-use crate::system::{Env, Reading, platform};
+use crate::system::{Env, platform};
 use crate::timeline::{Interval, Session, Timeline};
 use crate::{DAY, Ms, VERSION};
 
@@ -41,9 +42,7 @@ pub(super) struct State {
     pub ended: bool,
     pub summarised: bool,
 
-    pub clocks: Option<Reading>,
-    /// How far the wall clock has stepped back.
-    pub skew: Ms,
+    pub clock: Clock,
     /// When the session was last started or resumed, and its last work before that.
     pub visit: Ms,
     pub earlier_work: Option<Ms>,

@@ -125,7 +125,7 @@ impl Live<'_> {
             self.note(notes::heartbeat(
                 self.settings,
                 elapsed,
-                turn.start - self.state.skew,
+                turn.start - self.state.clock.skew,
                 self.wall,
             ));
         }

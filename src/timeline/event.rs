@@ -6,9 +6,9 @@
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
-use crate::Ms;
 use crate::id::Id;
 use crate::project::Project;
+use crate::{Ms, SECOND};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -136,6 +136,17 @@ pub struct PluginRow {
     pub failed: u64,
     pub project: Option<String>,
     pub tools: Vec<ToolTotal>,
+}
+
+impl PluginRow {
+    /// Ten years, in seconds. No true count is larger, and sums of such counts cannot overflow.
+    pub const GREATEST_NUMBER: u64 = 3650 * 86_400;
+
+    pub(super) fn is_plausible(&self) -> bool {
+        let tools =
+            self.tools.iter().flat_map(|tool| [tool.calls, (tool.total / SECOND).cast_unsigned()]);
+        tools.chain([self.turns, self.failed]).all(|number| number <= Self::GREATEST_NUMBER)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -90,7 +90,7 @@ impl Timeline {
             }
             _ if !PLAUSIBLE.contains(&at) => {}
             What::Imported(row) => {
-                let fits = (0..=at - PLAUSIBLE.start).contains(&row.length);
+                let fits = (0..=at - PLAUSIBLE.start).contains(&row.length) && row.is_plausible();
                 if fits && self.imported.as_ref().is_none_or(|(end, _)| at < *end) {
                     self.imported = Some((at, *row));
                 }

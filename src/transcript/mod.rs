@@ -3,6 +3,8 @@
 pub mod json;
 mod lines;
 mod sink;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
