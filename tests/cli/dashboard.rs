@@ -1,6 +1,8 @@
 //! The dashboard in a real terminal.
 
 use serde_json::json;
+use timestamps::system::Env;
+use timestamps::tui;
 
 use crate::support::terminal::{CTRL_C, DOWN, ENTER, ESC, Terminal};
 use crate::support::{Outcome, Sandbox, fixture};
@@ -160,4 +162,29 @@ fn ctrl_z_returns_to_the_shell_and_fg_comes_back() {
     assert_restored(&terminal);
     step(&terminal, "fg\r", "Biggest time sinks");
     step(&terminal, "3", "calls by duration");
+}
+
+/// The binary has no way to panic on demand, so this test runs itself in a terminal.
+#[test]
+fn a_panic_gives_the_terminal_back_before_it_is_reported() {
+    struct Faulty;
+    impl tui::Screen for Faulty {
+        fn draw(&mut self, frame: &mut ratatui::Frame) {
+            frame.render_widget("press a key", frame.area());
+        }
+
+        fn handle(&mut self, _: &crossterm::event::Event) -> tui::Flow {
+            panic!("on purpose");
+        }
+    }
+    if std::env::var_os("BE_FAULTY").is_some() {
+        return tui::run(&mut Faulty, &Env::of_process(), tui::Inbox::default()).unwrap();
+    }
+    let sandbox = Sandbox::new().with_env("BE_FAULTY", "1");
+    let mut itself = sandbox.program(std::env::current_exe().unwrap());
+    let mut terminal = Terminal::spawn(itself.args(["dashboard::a_panic", "--nocapture"]), 80, 24);
+    terminal.wait_for("press a key");
+    step(&terminal, "x", "on purpose");
+    assert_eq!(terminal.wait_for_exit(), 101);
+    assert_restored(&terminal);
 }

@@ -91,3 +91,22 @@ fn work_ended(before: &[Running], after: &[Running]) -> bool {
     let gone = |then: &Running| after.iter().all(|now| now.key != then.key);
     after.iter().any(finished) || before.iter().any(gone)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_end_of_a_turn_or_a_session_calls_for_new_figures() {
+        let key = crate::id::Id(1);
+        let one =
+            |activity| [Running { key, client: "pi".into(), project: None, activity, since: 0 }];
+        let (thinking, done) = (one(Activity::Thinking), one(Activity::Done));
+        assert!(work_ended(&thinking, &done) && work_ended(&thinking, &[]));
+        assert!(
+            !work_ended(&done, &done)
+                && !work_ended(&done, &thinking)
+                && !work_ended(&[], &thinking)
+        );
+    }
+}

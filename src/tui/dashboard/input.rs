@@ -23,7 +23,10 @@ impl Dashboard {
         if filtered || self.can_go_back() {
             bindings.push(actions::BACK.hint(if filtered { "clear" } else { "back" }));
         }
-        if let Some(list) = self.list() {
+        if self.list().is_some_and(|list| list.is_empty()) {
+            bindings.retain(|binding| binding.action != Action::Open);
+            bindings.extend(filtered.then_some(actions::SEARCH));
+        } else if let Some(list) = self.list() {
             bindings.extend(actions::MOVING.into_iter().chain([actions::SEARCH]));
             bindings.extend(actions::SORTING.into_iter().filter(|_| list.is_sortable()));
         }

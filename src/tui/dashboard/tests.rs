@@ -245,6 +245,16 @@ fn a_night_at_a_dialog_takes_no_room_in_the_waterfall() {
 }
 
 #[test]
+fn the_last_seven_days_move_on_at_midnight() {
+    let mut driver = Driver::demo();
+    assert!(driver.screen().contains("Tue 29 Dec"));
+    let (home, later) = (driver.home.path(), (NOW + 9 * HOUR).to_string());
+    driver.dashboard.cx.env = Env::isolated(home, home, &[("TIMESTAMPS_NOW", &later)]);
+    let screen = driver.screen();
+    assert!(selected(&screen).contains("Tue  5 Jan") && !screen.contains("Tue 29 Dec"), "{screen}");
+}
+
+#[test]
 fn sorting_cycles_through_the_columns_and_reverses() {
     let mut driver = Driver::demo();
     let by_name = driver.press("2 s s s s s s s");

@@ -1,16 +1,17 @@
 //! Command memory, seen through the dashboard's filters.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use color_eyre::eyre::Result;
 
-use super::Store;
+use super::{Store, demo};
 use crate::Ms;
-use crate::commands::{CommandStats, Memory, Run};
+use crate::commands::{CommandStats, Memory, Run, Scope};
 use crate::id::Id;
 use crate::library::Origin;
 use crate::project::Salt;
-use crate::report::{Filter, Projects, UNNAMED};
+use crate::report::{Filter, UNNAMED};
 use crate::session::run_of;
 use crate::system::files::DataDir;
 use crate::timeline::{Interval, Session};
@@ -33,22 +34,49 @@ pub fn place_of(session: &Session) -> Id {
     header.place.or(header.project.as_ref().map(|project| project.id)).unwrap_or_default()
 }
 
-/// The stored memory; or, for sessions that are not the history's, what it would learn from them.
-pub(super) fn remembered(store: &mut Store) -> Result<Vec<ProjectCommands>> {
-    if let Source::Library(Origin::History) = store.source {
-        // Opening the library teaches the memory what is new in the transcripts.
-        let projects = Projects::of(&*store.library()?)?;
-        let data = DataDir::locate(&store.env)?;
-        let mut memory = Memory::new(&data);
-        memory.lend_names(&store.env, Salt::existing(&data).unwrap_or_default(), projects.names());
-        return Ok(memory.projects(store.env.now()));
-    }
+/// The stored memory, unless the sessions on show are not the history's.
+fn stored(store: &Store) -> Result<Option<(Memory, Salt)>> {
+    let Source::Library(Origin::History) = store.source else { return Ok(None) };
+    let data = DataDir::locate(&store.env)?;
+    Ok(Some((Memory::new(&data), Salt::existing(&data).unwrap_or_default())))
+}
+
+fn of_all_projects(store: &mut Store, filter: &Filter) -> Result<Rc<[ProjectCommands]>> {
+    let report = store.report(filter)?;
+    let Some((mut memory, salt)) = stored(store)? else { return store.taught_commands() };
+    memory.lend_names(
+        &store.env,
+        salt,
+        report.by_project.iter().filter_map(|row| row.name.as_deref()),
+    );
+    Ok(memory.projects(store.env.now()).into())
+}
+
+pub fn of_project(store: &mut Store, session: &Session) -> Result<Vec<CommandStats>> {
+    let tag = place_of(session);
+    let Some((memory, salt)) = stored(store)? else {
+        let all = store.taught_commands()?;
+        return Ok(all
+            .iter()
+            .filter(|project| project.0 == tag)
+            .flat_map(|project| project.2.clone())
+            .collect());
+    };
+    let name_tag = session.project_name().map(|name| Scope::named(salt, name).tag);
+    Ok(memory.all(Scope { tag, name_tag }, store.env.now()))
+}
+
+/// What an empty memory would learn from the library's sessions.
+pub(super) fn taught(store: &mut Store) -> Result<Vec<ProjectCommands>> {
     let add = |runs: &mut Vec<(Id, Run)>, session: &Session| {
         runs.extend(session.calls().filter_map(run_of).map(|run| (place_of(session), run)));
     };
     let mut runs =
         store.library()?.fold(Interval::ALWAYS, Vec::new, add, |a, b| [a, b].concat())?;
     runs.sort_by(|(p, a), (q, b)| (p, &a.key, a.at).cmp(&(q, &b.key, b.at)));
+    if let Source::Demo = store.source {
+        demo::thin_out(&mut runs);
+    }
     let stats =
         |same: &[(Id, Run)]| CommandStats::of(same.iter().map(|(_, run)| run.clone()).collect());
     let project = |runs: &[(Id, Run)]| {
@@ -65,7 +93,7 @@ struct Seen {
 }
 
 pub fn matching(store: &mut Store, filter: &Filter) -> Result<Vec<Command>> {
-    let (library, projects) = (store.library()?, store.commands()?);
+    let (library, projects) = (store.library()?, of_all_projects(store, filter)?);
     let runs = projects.iter().flat_map(|project| &project.2).flat_map(|stats| &stats.recent);
     let known: HashSet<Id> = runs.map(|run| run.call).collect();
     let selection = filter.select(&library)?;

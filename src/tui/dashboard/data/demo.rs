@@ -2,10 +2,12 @@
 
 use jiff::tz::TimeZone;
 
+use crate::commands::Run;
 use crate::doctor::Finding;
+use crate::id::Id;
 use crate::session::{Activity, Running};
 use crate::timeline::Session;
-use crate::{Ms, SECOND, report};
+use crate::{HOUR, Ms, SECOND, report};
 
 /// The demo's sessions that are still running.
 pub fn running(now: Ms, zone: &TimeZone) -> Vec<Running> {
@@ -30,6 +32,14 @@ pub fn running(now: Ms, zone: &TimeZone) -> Vec<Running> {
         }
     };
     report::demo::sessions(now, zone).iter().rev().take(3).map(describe).collect()
+}
+
+/// Leaves one run an hour of each command, so that the recent runs reach back far enough to show a
+/// trend. `runs` are in order of project, key and time.
+pub fn thin_out(runs: &mut Vec<(Id, Run)>) {
+    runs.dedup_by(|(place, run), (kept_place, kept)| {
+        (place, &run.key) == (kept_place, &kept.key) && run.at - kept.at < HOUR
+    });
 }
 
 pub fn findings() -> Vec<Finding> {

@@ -104,10 +104,10 @@ impl Store {
         Ok(Opened { segments: account(&session, idle_after), session })
     }
 
-    pub fn commands(&mut self) -> Result<Rc<[ProjectCommands]>> {
+    pub(super) fn taught_commands(&mut self) -> Result<Rc<[ProjectCommands]>> {
         let known = match self.commands.take() {
             Some(known) => known,
-            None => commands::remembered(self)?.into(),
+            None => commands::taught(self)?.into(),
         };
         Ok(self.commands.insert(known).clone())
     }

@@ -125,7 +125,11 @@ impl Page for Turns {
         let inner = panels::frame(frame, summary, &self.about.heading);
         panels::lines(frame, inner, bar);
         let empty = "This session comes from the plugin's history, which kept only totals.";
-        self.table.draw(frame, list, &count(self.table.rows().len(), "turn"), empty);
+        let title = match self.table.rows().len() {
+            0 => "Turns".into(),
+            turns => count(turns, "turn"),
+        };
+        self.table.draw(frame, list, &title, empty);
     }
 
     fn list(&mut self) -> Option<&mut dyn Listing> {

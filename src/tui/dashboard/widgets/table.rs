@@ -59,6 +59,7 @@ pub trait Listing {
     fn go(&mut self, motion: Motion);
     /// True if the click was on the row that was already selected.
     fn click(&mut self, at: Position) -> bool;
+    fn is_empty(&self) -> bool;
     fn query(&self) -> &str;
     fn search(&mut self, query: &str);
     fn is_sortable(&self) -> bool;
@@ -329,6 +330,10 @@ impl<T> Listing for Table<T> {
         let again = row == self.cursor;
         self.select(row);
         again
+    }
+
+    fn is_empty(&self) -> bool {
+        self.order.is_empty()
     }
 
     fn query(&self) -> &str {

@@ -13,8 +13,8 @@ use crate::id::Id;
 use crate::timeline::{Call, Time};
 use crate::tui::dashboard::actions::{self, Binding};
 use crate::tui::dashboard::context::Context;
-use crate::tui::dashboard::data::commands::place_of;
-use crate::tui::dashboard::data::{Opened, Remote, Status, Store};
+
+use crate::tui::dashboard::data::{Opened, Remote, Status, Store, commands};
 use crate::tui::dashboard::widgets::{Column, Listing, Table, panels};
 use crate::tui::theme;
 use crate::{HOUR, MINUTE, Ms, SECOND, palette};
@@ -76,13 +76,9 @@ fn load(
 ) -> Result<(About, Vec<Lane>)> {
     let Opened { session, segments } = store.session(key, idle_after)?;
     let turn = session.turns.get(index).ok_or_else(|| eyre!("This turn has left the history."))?;
-    let memory = store.commands()?;
-    let known = memory
-        .iter()
-        .filter(|project| project.0 == place_of(&session))
-        .flat_map(|project| &project.2);
+    let known = commands::of_project(store, &session)?;
     let usual = |call: &Call| {
-        known.clone().find(|stats| call.tool.key.as_ref() == Some(&stats.key))?.usual()
+        known.iter().find(|stats| call.tool.key.as_ref() == Some(&stats.key))?.usual()
     };
     let (zone, scale) = (store.zone(), Scale::of(turn, &segments));
     let time = Time::within(&segments, turn.span);
