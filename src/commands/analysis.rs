@@ -50,7 +50,8 @@ pub fn analyse(command: &str, cwd: &Path) -> Analysis {
         }
         for at in working_stages(&stages, pipeline) {
             let is_awaited = !may_not_run && pipeline.then != Then::Background;
-            let key = key::of(stages[at].words, place).filter(|_| is_awaited);
+            let may_be_secret = follows_secret(&pipeline.stages[at], &stages[at]);
+            let key = key::of(stages[at].words, place).filter(|_| is_awaited && !may_be_secret);
             let only_relays = |later: &Stage| pipefail && matches!(later.program, "tail" | "tee");
             let is_heard = index >= first_heard
                 && !pipeline.in_piped_group
@@ -98,6 +99,18 @@ fn hides_work(word: &str) -> bool {
     };
     !word.starts_with('\'')
         && word.split("$(").skip(1).chain(word.split('`').skip(1).step_by(2)).any(is_slow)
+}
+
+/// In `PASSWORD=correct horse psql`, the word in the program's place is half a secret.
+fn follows_secret(words: &[String], stage: &Stage) -> bool {
+    let before = words[..words.len() - stage.words.len()].last();
+    let sets_secret = |(name, value): (&str, &str)| {
+        let mut parts = name.split('_');
+        !value.ends_with(['\'', '"'])
+            && parts.any(|part| table::SECRET_NAMES.has(&part.to_ascii_uppercase()))
+    };
+    before.and_then(|word| word.split_once('=')).is_some_and(sets_secret)
+        && !key::is_known(stage.program)
 }
 
 fn unwrapped(mut words: &[String]) -> Stage<'_> {

@@ -119,6 +119,15 @@ pub fn basename(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or(word)
 }
 
+/// A program that has rules of its own, or a script.
+pub fn is_known(program: &str) -> bool {
+    let program = unversioned(program);
+    table::next(program) != Next::Nothing
+        || !table::subcommands(program).is_empty()
+        || table::CHECK_WORDS.has(program)
+        || is_source_file(program)
+}
+
 /// `python` for `python3.12`.
 fn unversioned(program: &str) -> &str {
     let stem = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');

@@ -5,6 +5,10 @@
 pub struct Words(&'static str);
 
 impl Words {
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has(self, word: &str) -> bool {
         !word.is_empty() && self.0.as_bytes().split(|&b| b == b' ').any(|w| w == word.as_bytes())
     }

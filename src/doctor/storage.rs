@@ -6,6 +6,7 @@ use super::Finding;
 use crate::clients;
 use crate::commands::{self, Memory};
 use crate::format::count;
+use crate::history;
 use crate::system::Env;
 use crate::system::files::DataDir;
 
@@ -16,8 +17,13 @@ pub fn examine(env: &Env) -> Vec<Finding> {
         Ok(data) => data,
         Err(error) => return vec![Finding::of_error(&error)],
     };
-    let mut findings = vec![directory(env, &data), command_memory(env, &data)];
-    let damaged = commands::plugin::read(env).damaged;
+    let sessions = match history::check(env) {
+        Ok(state) => Finding::ok(format!("history: {state}")),
+        Err(error) => Finding::of_error(&error),
+    };
+    let mut findings = vec![directory(env, &data), sessions, command_memory(env, &data)];
+    let damaged =
+        [history::plugin::damaged_rows(env), commands::plugin::read(env).damaged].concat();
     let fix = "these rows of the plugin's are left out; correct or delete them";
     findings.extend(Finding::warnings(damaged, MOST_ROWS, fix));
     findings

@@ -13,6 +13,7 @@ mod history;
 mod hooks;
 mod install;
 mod legacy;
+mod privacy;
 mod replay;
 mod session;
 mod stats;

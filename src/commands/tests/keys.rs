@@ -65,6 +65,8 @@ fn keys_drop_what_could_be_private() {
         ("/opt/acme/deploy.sh", ""),
         ("db.example.net", ""),
         ("hunter2", ""),
+        ("DB_PASSWORD=correct horse make check", ""),
+        ("DB_PASSWORD=correct make check", "make check"),
         ("make localhost:80", "make"),
         ("names=(swordfish (a)) none=(); npm test", "npm test"),
         ("(( swordfish )) && npm test", "npm test"),
