@@ -8,8 +8,8 @@ use crate::settings::{self, Key, Settings, Target};
 use crate::system::Env;
 
 const QUESTION: &str = "
-Reports by project and by tool read those names from the clients' transcripts, which expire.
-Keep project and tool names in your history, on this machine only? [y/N] ";
+Reports take project and tool names from transcripts, which the clients delete.
+Keep those names in your history, on this machine only? [y/N] ";
 
 /// Offers to switch on `PROJECTS` and `TOOL_TIMING`, if someone is there to answer.
 pub fn offer_to_keep_names(env: &Env) -> Result<()> {
