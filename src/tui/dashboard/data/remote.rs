@@ -14,6 +14,9 @@ use crate::tui::dashboard::context::Context;
 /// A shorter wait is not shown, as that would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(120);
 
+/// A job takes every core, so the frame that answers the key is let out first.
+const HEAD_START: Duration = Duration::from_millis(2);
+
 type Job = Box<dyn FnOnce(&mut Store) + Send>;
 type Slot<T> = Arc<Mutex<Option<Result<T>>>>;
 
@@ -25,9 +28,12 @@ impl Worker {
         let (jobs, queue) = channel::<Job>();
         std::thread::spawn(move || {
             let mut store = store();
-            for job in queue {
-                job(&mut store);
-                waker.wake();
+            while let Ok(first) = queue.recv() {
+                std::thread::sleep(HEAD_START);
+                for job in [first].into_iter().chain(queue.try_iter()) {
+                    job(&mut store);
+                    waker.wake();
+                }
             }
         });
         Self(jobs)

@@ -1,6 +1,6 @@
 //! The kinds of column, each of which knows how it is measured, drawn and sorted.
 
-use std::cmp::Ordering;
+use compact_str::CompactString;
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -176,15 +176,11 @@ impl<T> Column<T> {
             && (self.order.is_some() || self.is_number() || matches!(self.kind, Kind::Name(..)))
     }
 
-    pub(super) fn compare(&self, a: &T, b: &T) -> Ordering {
+    pub(super) fn sort_key(&self, row: &T) -> (Option<i64>, CompactString) {
         match (self.order, &self.kind) {
-            (Some(order), _) => order(a).cmp(&order(b)),
-            (None, Kind::Number(number, _)) => number(a).cmp(&number(b)),
-            (None, Kind::Name(name, _)) => {
-                let folded = |row| name(row).bytes().map(|byte| byte.to_ascii_lowercase());
-                folded(a).cmp(folded(b))
-            }
-            _ => Ordering::Equal,
+            (Some(order), _) => (Some(order(row)), CompactString::default()),
+            (None, Kind::Number(number, _)) => (number(row), CompactString::default()),
+            _ => (None, CompactString::from_str_to_lowercase(self.words(row).unwrap_or_default())),
         }
     }
 

@@ -1,5 +1,8 @@
 //! A list that sorts, searches and scrolls. A frame builds only the rows that it shows.
 
+use std::cmp::Reverse;
+
+use memchr::memmem::Finder;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
@@ -142,28 +145,44 @@ impl<T> Table<T> {
     fn arrange(&mut self) {
         self.sorted = (0..self.rows.len()).collect();
         if let Some(Sort { column, down }) = self.sort {
-            self.sorted.sort_by(|&a, &b| {
-                let (a, b) = if down { (b, a) } else { (a, b) };
-                self.columns[column].compare(&self.rows[a], &self.rows[b])
-            });
+            let key = |&index: &usize| self.columns[column].sort_key(&self.rows[index]);
+            match down {
+                true => self.sorted.sort_by_cached_key(|index| Reverse(key(index))),
+                false => self.sorted.sort_by_cached_key(key),
+            }
         }
         self.sift();
     }
 
     fn sift(&mut self) {
-        let query = self.query.to_lowercase();
-        let wanted: Vec<_> = query.split_whitespace().collect();
-        let mut words = String::new();
-        let mut matches = |row: &T| {
-            words.clear();
-            words.extend(self.columns.iter().filter_map(|c| c.words(row)).flat_map(|w| [w, " "]));
-            words = words.to_lowercase();
-            wanted.iter().all(|word| words.contains(word))
-        };
         self.order = self.sorted.clone();
-        self.order.retain(|&index| wanted.is_empty() || matches(&self.rows[index]));
+        if !self.query.is_empty() {
+            let matches = self.matches();
+            self.order.retain(|&index| matches[index]);
+        }
         let find = |id| self.order.iter().position(|&row| (self.identity)(&self.rows[row]) == id);
         self.cursor = self.chosen.and_then(find).unwrap_or(0);
+    }
+
+    /// Whether each row holds every word of the query. Going by `rows` keeps to the memory's order.
+    fn matches(&self) -> Vec<bool> {
+        let query = self.query.to_lowercase();
+        let wanted: Vec<_> = query.split_whitespace().map(Finder::new).collect();
+        let mut words = String::new();
+        let holds_all = |row: &T| {
+            words.clear();
+            for name in self.columns.iter().filter_map(|column| column.words(row)) {
+                if name.is_ascii() {
+                    words += name
+                } else {
+                    words += &name.to_lowercase()
+                }
+                words.push(' ');
+            }
+            words.make_ascii_lowercase();
+            wanted.iter().all(|word| word.find(words.as_bytes()).is_some())
+        };
+        self.rows.iter().map(holds_all).collect()
     }
 
     fn sort_by(&mut self, column: usize) {
