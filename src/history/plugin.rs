@@ -55,7 +55,8 @@ fn read(env: &Env, zone: &TimeZone) -> (Vec<(Ms, DateTime, PluginRow)>, Vec<Stri
         damaged.push(format!("{}: {error}", env.display(&path)));
         None
     });
-    for (index, line) in text.unwrap_or_default().trim_end().lines().enumerate() {
+    let text = text.unwrap_or_default();
+    for (index, line) in text.trim_end().lines().flat_map(|line| line.split('\r')).enumerate() {
         match parse(line, zone) {
             Ok(row) => rows.push(row),
             Err(cause) => damaged.push(format!("{}:{}: {cause}", env.display(&path), index + 1)),

@@ -161,7 +161,7 @@ impl TranscriptFile {
             }
             has_json = has_json
                 || (text.starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(text).is_ok());
-            has_junk |= line.is_whole || !text.starts_with(b"{");
+            has_junk |= line.is_whole || !text.starts_with(b"{") || text.contains(&b'\r');
         }
         if has_junk && !has_json { Err(io::ErrorKind::InvalidData.into()) } else { Ok(None) }
     }
