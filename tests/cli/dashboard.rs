@@ -109,6 +109,24 @@ fn a_new_user_is_told_what_fills_each_tab_and_sees_it_arrive() {
 }
 
 #[test]
+fn a_setting_reaches_the_history_only_once_its_tab_is_left() {
+    let sandbox = sandbox();
+    sandbox.write(
+        ".claude/claude-timestamp-history.tsv",
+        std::fs::read(fixture("plugin/history.tsv")).unwrap(),
+    );
+    let all = sandbox.json(&["stats", "--json"])["sessions"].clone();
+    let terminal = open(&sandbox, &[]);
+    terminal.wait_for(&format!("{all} sessions"));
+    step(&terminal, &format!("7{}", "j".repeat(40)), "HISTORY_LIMIT");
+    step(&terminal, "e\x151\r", "Saved to");
+    assert!(sandbox.read(".claude/claude-timestamp.conf").contains("HISTORY_LIMIT=1"));
+    step(&terminal, "d8", "All is well");
+    assert!(step(&terminal, "4", "Started▾").contains(&format!("╭ {all} sessions")));
+    assert_eq!(sandbox.json(&["stats", "--json"])["sessions"], all);
+}
+
+#[test]
 fn now_follows_a_session_from_its_prompt_to_its_end() {
     let sandbox = Sandbox::new();
     let hook = |event: &str| {

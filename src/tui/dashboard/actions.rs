@@ -63,6 +63,9 @@ pub const FILTERS: [Binding; 5] = [
     Binding::new(Facet::Client.key(), Action::Pick(Facet::Client), "Pick a client"),
 ];
 
+pub const BEGIN_EDITING: Binding =
+    Binding::new("↓", Action::Move(Motion::Rows(1)), "Edit the settings").hint("edit");
+
 pub const KEEP_NAMES: Binding = Binding::new("K", Action::KeepNames, "Keep the names");
 
 pub const ALWAYS: [Binding; 3] = [

@@ -30,6 +30,9 @@ pub struct Dashboard {
     pub picker: Option<Picker>,
     pub search: Option<Input>,
     pub help: bool,
+    /// The arrows led to this tab, and go on past it until another key is pressed. Otherwise a walk
+    /// along the tabs would change a setting.
+    pub passing: bool,
     /// What Esc returns to after Enter on a project or a day: the tab, and the filter's old value.
     pub trail: Vec<(usize, Choice)>,
     pub summary: Summary,
@@ -67,6 +70,7 @@ impl Dashboard {
             picker: None,
             search: None,
             help: false,
+            passing: false,
             trail: Vec::new(),
             summary: Summary::default(),
             summarising: Remote::default(),
@@ -102,6 +106,11 @@ impl Dashboard {
         self.freshness.update(&mut self.cx, self.tab == NOW);
         self.stacks[self.tab].last_mut().into_iter().for_each(|page| page.sync(&self.cx));
         self.picker.iter_mut().for_each(|picker| picker.sync(&self.cx));
+        // Reading the history applies the settings to it, so a value that is only being tried out, such
+        // as a limit, must not set that off.
+        if !self.is_filtered() {
+            return;
+        }
         if let Some(summary) = self.summarising.poll(&self.cx, summarise) {
             self.summary = summary;
             self.freshness.figures_arrived();
@@ -112,7 +121,8 @@ impl Dashboard {
 
     pub fn is_waiting(&self) -> bool {
         let pages = [self.page().status(), self.picker.as_ref().and_then(Page::status)];
-        pages.into_iter().flatten().chain([&self.summarising.status]).any(Status::is_waiting)
+        let summary = self.is_filtered().then_some(&self.summarising.status);
+        pages.into_iter().flatten().chain(summary).any(Status::is_waiting)
     }
 
     pub fn follow(&mut self, go: Go) {

@@ -47,7 +47,9 @@ impl Dashboard {
     /// What the hint bar and the help show.
     pub fn legends(&mut self) -> Vec<keys::Legend> {
         let own = keys::legends(&self.bindings());
+        let passing = self.passing;
         match self.front().0.editor() {
+            Some(_) if passing => [vec![actions::BEGIN_EDITING.legend], own].concat(),
             Some(editor) if editor.is_editing() => editor.legends(),
             Some(editor) => [editor.legends(), own].concat(),
             None => own,
@@ -68,7 +70,11 @@ impl Dashboard {
         {
             return self.act(action);
         }
-        if let Some(editor) = self.front().0.editor() {
+        let action = keys::action(&self.bindings(), event);
+        self.passing &= matches!(action, Some(Action::Sideways(_)));
+        if !self.passing
+            && let Some(editor) = self.front().0.editor()
+        {
             let taken = editor.is_editing() | editor.handle(event);
             if editor.take_saved() {
                 self.adopt_settings();
@@ -77,7 +83,7 @@ impl Dashboard {
                 return Flow::Continue;
             }
         }
-        if let Some(action) = keys::action(&self.bindings(), event) {
+        if let Some(action) = action {
             return self.act(action);
         } else if let Some(input) = &mut self.search {
             input.handle_event(event);
@@ -149,6 +155,7 @@ impl Dashboard {
                     Action::Sideways(step) => page.sideways(step),
                     _ => page.regroup(),
                 };
+                self.passing = matches!(go, Some(Go::NextTab(_)));
                 go.into_iter().for_each(|go| self.follow(go));
             }
         }

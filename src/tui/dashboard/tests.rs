@@ -255,6 +255,15 @@ fn the_last_seven_days_move_on_at_midnight() {
 }
 
 #[test]
+fn a_walk_along_the_tabs_changes_no_setting() {
+    let mut driver = Driver::demo();
+    let before = driver.press("7 j");
+    assert!(driver.press("6 → →").contains("1 problem"));
+    assert_eq!(driver.press("7"), before);
+    assert_ne!(driver.press("8 ← j k →"), before);
+}
+
+#[test]
 fn sorting_cycles_through_the_columns_and_reverses() {
     let mut driver = Driver::demo();
     let by_name = driver.press("2 s s s s s s s");
