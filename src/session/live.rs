@@ -54,11 +54,13 @@ pub struct Live<'a> {
     pub(super) data: Option<DataDir>,
     file: Option<StateFile>,
     pub(super) events: Vec<Event>,
-    new_turns: Vec<Id>,
+    pub(super) new_turns: Vec<Id>,
     slept: Ms,
     messages: Vec<String>,
     delivers_notes: bool,
     pub(super) is_milestone: bool,
+    /// No earlier hook left a state.
+    pub(super) is_new: bool,
     pub(super) is_over: bool,
 }
 
@@ -97,6 +99,7 @@ impl<'a> Live<'a> {
             messages: Vec::new(),
             delivers_notes: false,
             is_milestone: false,
+            is_new,
             is_over: false,
         };
         if is_new {

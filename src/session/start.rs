@@ -120,13 +120,14 @@ impl Live<'_> {
         let data = self.data.clone().filter(|_| !self.state.unattended)?;
         let key = recent::read(&data, header.place?, &header.client)?.session?;
         let summary = |state: &State| {
-            let session = state.timeline.resolve(None, |_| false);
+            // A client may have written its next turn before it says that the session is resumed.
+            let session = state.timeline.resolve(None, |turn| self.new_turns.contains(&turn));
             let visit = state.tally.visit(&session, self.settings.threshold(Key::IdleAfter));
             lines::summary("Last session", &visit)
                 .filter(|_| self.settings.on(Key::Summary) && !state.summarised)
         };
         let shown = if key == header.key() {
-            summary(&self.state)
+            summary(&self.state).filter(|_| !self.is_new)
         } else {
             let mut file = StateFile::lock(&data, key).ok()??;
             let Some(mut state) = file.read::<State>() else { return file.remove_if_empty().ok() };

@@ -1,6 +1,6 @@
 //! What the user sees, and the model does not.
 
-use super::{command, exit, set_up, start};
+use super::{command, exit, open, set_up, start};
 use crate::mock::{say, shell};
 use crate::rig::{Chat, assert_like, lines_like};
 use crate::support::Outcome;
@@ -26,6 +26,11 @@ fn messages_get_a_marker_and_the_exit_a_summary() {
     assert!(rig.mock.latest().contains("A plain answer."));
     rig.mock.assert_never_told("s] A plain answer.");
     rig.mock.assert_never_told("\x1b[");
+
+    let claude = open(command(&rig).arg("--continue"));
+    rig.ask(&claude, [], "Resumed.");
+    assert!(!claude.text().contains("Last session"), "{}", claude.text());
+    assert_like(&exit(claude), "Session lasted *s over 1 turn,");
 }
 
 #[test]

@@ -59,7 +59,10 @@ fn open(command: &mut Command) -> Terminal {
 
 /// The first start, at which the user trusts the hooks.
 fn open_and_trust(command: &mut Command) -> Terminal {
-    let codex = rig::open(command.arg("--no-daemon"), REVIEW);
+    trust(rig::open(command.arg("--no-daemon"), REVIEW))
+}
+
+fn trust(codex: Terminal) -> Terminal {
     // The dialog ignores keys at first.
     codex.wait_until("the second choice", |screen| {
         codex.send("2");
