@@ -10,6 +10,7 @@ const ARGUMENTS = ["hook", "--client", "pi"];
 const LIMITS = { timeout: 2000, killSignal: "SIGKILL", windowsHide: true } as const;
 const NAME = "timestamps";
 const TICK_MS = 1000;
+const NOTICE_MS = 300;
 const FIRST_PAUSE_MS = 30_000;
 const NO_ANSWER = "timestamps did not answer. Run `timestamps doctor` in a terminal.";
 
@@ -93,8 +94,8 @@ function ifStillOpen(draw: () => void): void {
   }
 }
 
-function later(draw: () => void): void {
-  setTimeout(() => ifStillOpen(draw), 0);
+function later(draw: () => void, delayMs = 0): void {
+  setTimeout(() => ifStillOpen(draw), delayMs);
 }
 
 function hiddenNote(content: string) {
@@ -125,7 +126,7 @@ export default function timestamps(pi: ExtensionAPI): void {
     if (line && type === "message_end") later(() => pi.appendEntry(NAME, { line }));
     else if (line) pi.appendEntry(NAME, { line });
     // Pi's own word on a session switch would replace a notice shown at once.
-    if (notice) later(() => ctx.ui.notify(ctx.ui.theme.fg("accent", notice), "info"));
+    if (notice) later(() => ctx.ui.notify(ctx.ui.theme.fg("accent", notice), "info"), NOTICE_MS);
     if (message) ctx.ui.notify(message, "info");
     if (error) ctx.ui.notify(error, "error");
     return reply;
@@ -209,7 +210,7 @@ export default function timestamps(pi: ExtensionAPI): void {
   pi.on("message_end", ({ type, message }, ctx) => {
     if (message.role !== "user" && message.role !== "assistant") return;
     const fields = pick(message, "role", "timestamp", "provider", "model", "stopReason");
-    forward(ctx, type, { message: fields });
+    forward(ctx, type, { message: fields, aborted: ctx.signal?.aborted });
   });
 
   pi.on("tool_execution_start", (event, ctx) => {

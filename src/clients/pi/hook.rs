@@ -202,7 +202,8 @@ impl Run {
         if message.role == "user" {
             return live.sent_line(stamp, true);
         }
-        (self.reply, self.ending) = (tools::message_id(stamp), tools::ending(&message.stop_reason));
+        self.reply = tools::message_id(stamp);
+        self.ending = tools::ending(&message.stop_reason, event.aborted == Some(true));
         if self.ending == Some(Ending::Interrupted) && live.now - self.requested < SECOND / 10 {
             self.requested = 0;
         }

@@ -42,8 +42,10 @@ pub fn call_id(reply: Id, id: &str) -> Id {
 }
 
 /// How a run ends if this reply is its last.
-pub fn ending(stop_reason: &str) -> Option<Ending> {
+/// Older versions report Esc in a tool as an error of the next request.
+pub fn ending(stop_reason: &str, was_aborted: bool) -> Option<Ending> {
     match stop_reason {
+        "error" if was_aborted => Some(Ending::Interrupted),
         "toolUse" => None,
         "aborted" => Some(Ending::Interrupted),
         "error" => Some(Ending::Error),

@@ -14,6 +14,7 @@ const LONGEST_BACKOFF: Ms = 5 * MINUTE;
 const CONTINUATION: Ms = 2 * SECOND;
 /// Results written this close together were written at the end of their batch.
 const TOGETHER: Ms = 100;
+const ABORTED: &str = "This operation was aborted";
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -31,6 +32,7 @@ struct Message<'a> {
     content: Option<Raw<'a>>,
     model: Option<Word<'a>>,
     stop_reason: Word<'a>,
+    error_message: Option<Raw<'a>>,
     duration_ms: Option<Millis>,
     tool_call_id: Word<'a>,
     is_error: bool,
@@ -149,7 +151,9 @@ impl Transcript {
             sink.emit(at, What::Model { turn, name: name.into() });
         }
         (self.reply, self.replied, self.last_at) = (tools::message_id(requested), at, at);
-        self.ended = tools::ending(&message.stop_reason);
+        let was_aborted =
+            message.error_message.is_some_and(|text| text.head(64).starts_with(ABORTED));
+        self.ended = tools::ending(&message.stop_reason, was_aborted);
         if let Some(how) = self.ended {
             return sink.emit(at, What::TurnEnded { turn, how });
         }

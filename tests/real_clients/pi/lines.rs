@@ -5,6 +5,7 @@ use crate::mock::{Step, say, shell};
 use crate::rig::{Chat, assert_like, lines_like};
 use crate::scenarios;
 use crate::support::Outcome;
+use crate::support::terminal::ESC;
 
 /// The first word of each of our lines, in order.
 fn verbs(screen: &str) -> Vec<&str> {
@@ -34,9 +35,27 @@ fn each_run_gets_its_lines_and_they_survive_a_resume() {
         let pi = open(version(&rig, script).arg("--continue"));
         pi.wait_until("the same lines", |screen| verbs(screen) == VERBS);
         rig.ask(&pi, [], "Resumed.");
+        assert!(!pi.text().contains("Last session"), "{}", pi.text());
         for text in ["Done at", "Stopped at", "Failed at"] {
             rig.mock.assert_never_told(text);
         }
+    }
+}
+
+#[test]
+fn esc_in_a_tool_is_a_stop_and_not_a_failure() {
+    for script in [CURRENT, OLDEST] {
+        let rig = set_up("");
+        let pi = open(&version(&rig, script));
+        rig.mock.script([shell("echo $((6 * 7)) began; sleep 100")]);
+        pi.enter("wait");
+        pi.wait_for("42 began");
+        pi.send(ESC);
+        pi.wait_for_line("Stopped at ##:##:## · *s");
+        quit(pi);
+        assert_eq!(rig.endings(), ["interrupted"], "{script}");
+        let from_transcript = rig.json(&["turns", "--json", "--transcripts"]);
+        assert_eq!(from_transcript["turns"][0]["how"], "interrupted", "{script}");
     }
 }
 
@@ -54,26 +73,32 @@ fn a_ui_prompt_is_waiting_time() {
 #[test]
 fn every_switch_gets_a_summary_and_the_exit_lists_each_session() {
     const SWITCHED: &str = "Previous session complete · ##:##:##–##:##:## · *s";
-    let rig = set_up("");
-    let pi = start(&rig);
-    rig.ask(&pi, [], "In the first.");
-    pi.enter("/new");
-    pi.wait_until(SWITCHED, |s| {
-        !s.contains("In the first.") && !lines_like(s, SWITCHED).is_empty()
-    });
-    rig.ask(&pi, [], "In the second.");
-    pi.enter("/reload");
-    pi.wait_until("a reload", |screen| screen.contains("Reloaded") && !screen.contains("Previous"));
-    pi.enter("/clone");
-    pi.wait_for_line(SWITCHED);
+    for script in [CURRENT, OLDEST] {
+        let rig = set_up("");
+        let pi = open(&version(&rig, script));
+        rig.ask(&pi, [], "In the first.");
+        pi.enter("/new");
+        pi.wait_until(SWITCHED, |s| {
+            !s.contains("In the first.") && !lines_like(s, SWITCHED).is_empty()
+        });
+        rig.ask(&pi, [], "In the second.");
+        pi.enter("/reload");
+        pi.wait_until("a reload", |screen| {
+            screen.contains("Reloaded") && !screen.contains("Previous")
+        });
+        pi.enter("/resume");
+        pi.accept("Resume Session");
+        pi.wait_for_line(SWITCHED);
 
-    let left = quit(pi);
-    for line in ["Pi runtime complete", "Started: ####-##-## ##:##:##", "Ended: ", "Total: *s"] {
-        assert_like(&left, line);
+        let left = quit(pi);
+        for line in ["Pi runtime complete", "Started: ####-##-## ##:##:##", "Ended: ", "Total: *s"]
+        {
+            assert_like(&left, line);
+        }
+        assert_eq!(lines_like(&left, "#. ##:##:##–##:##:## · *s").len(), 3, "{left}");
+        let stats = rig.json(&["stats", "--json"]);
+        assert_eq!([&stats["sessions"], &stats["turns"]], [2, 2]);
     }
-    assert_eq!(lines_like(&left, "#. ##:##:##–##:##:## · *s").len(), 3, "{left}");
-    let stats = rig.json(&["stats", "--json"]);
-    assert_eq!([&stats["sessions"], &stats["turns"]], [2, 2]);
 }
 
 #[test]
