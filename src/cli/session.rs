@@ -71,5 +71,5 @@ pub fn run(view: View, args: &Args, env: &Env) -> Result<ExitCode> {
             (count(usual.count, "finished turn"), duration(median), duration(p90));
         notes.insert(0, format!("In this project: {turns}, median {median}, 90% within {p90}."));
     }
-    reporting::print_page(text::session(&detail), &notes, env)
+    reporting::print_page(text::session(&detail, text::WIDTH), &notes, env)
 }

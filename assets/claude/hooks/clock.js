@@ -8,10 +8,13 @@ const BINARY = "__TIMESTAMPS_BINARY__";
 const NAME = "timestamps";
 const TICK_MS = 1000;
 const TIMEOUT_MS = 2000;
+const WIDEST = 80;
 const NO_ANSWER = ["timestamps did not answer. Run `timestamps doctor` in a terminal."];
 
-/** @type {{turn?: string, footer?: string, lines: string[], refreshing: boolean}} */
-const state = { lines: [], refreshing: false };
+/**
+ * @type {{turn?: string, footer?: string, lines: string[], columns: number, refreshing: boolean}}
+ */
+const state = { lines: [], columns: WIDEST, refreshing: false };
 
 /**
  * The binary's reply, which is empty if it is missing, fails or hangs.
@@ -22,7 +25,8 @@ const state = { lines: [], refreshing: false };
 async function ask($, event) {
   try {
     const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
-    const stdin = JSON.stringify({ hook_event_name: event, session_id, cwd });
+    const { columns } = state;
+    const stdin = JSON.stringify({ hook_event_name: event, session_id, cwd, columns });
     const argv = [BINARY, "hook", "--client", "claude"];
     const { stdout } = await $.process.run(argv, { stdin, timeoutMs: TIMEOUT_MS });
     return JSON.parse(stdout) ?? {};
@@ -102,7 +106,7 @@ export const register = (on) => {
       await $.ui.close({ id: NAME });
     } else {
       await loadReport($);
-      await $.ui.open({ id: NAME, title: "Timestamps", rows: state.lines.length, columns: 80 });
+      await $.ui.open({ id: NAME, title: "Timestamps", rows: state.lines.length, columns: WIDEST });
     }
     return { isTextDisplayOnly: true };
   });
@@ -114,7 +118,9 @@ export const register = (on) => {
 
   on("ui.render", { component: "Pane", requestId: NAME }, ($, e) => {
     const { Box, Text } = $.ui.resolve(e);
-    const rows = state.lines.map((line) => Text({ children: line || " " }));
+    // The next tick fits the report to a pane that turned out narrower, or was resized.
+    state.columns = e.props.bodyColumns;
+    const rows = state.lines.map((line) => Text({ children: line || " ", wrap: "truncate" }));
     return Box({ flexDirection: "column", children: rows });
   });
 };

@@ -12,6 +12,7 @@ use super::transcript::Transcript;
 use super::{Claude, tool_hooks, tools};
 use crate::clients::{Client, reply};
 use crate::id::Id;
+use crate::report::text::WIDTH;
 use crate::report::{self, Detail};
 use crate::session::{self, Caller, Live, Start, Tails};
 use crate::settings::{Key, Settings};
@@ -21,6 +22,7 @@ use crate::transcript::json::{self, Millis, Raw};
 use crate::{SECOND, library, marker};
 
 pub const SKILL: &str = "timestamps:time-awareness";
+const NARROWEST_PANE: usize = 20;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Own {
@@ -44,7 +46,7 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
     match event {
         "SessionStart" => session::facts::update(env, &settings, &entrypoint),
         "ModuleTick" if !settings.on(Key::Live) => return Ok(None),
-        "ModuleReport" => return pane(env, &settings, &payload.session_id).map(Some),
+        "ModuleReport" => return pane(env, &settings, &payload).map(Some),
         _ => {}
     }
     let process = env.var("CLAUDE_PID").and_then(|number| number.parse().ok());
@@ -150,13 +152,15 @@ fn start(live: &Live, payload: &Payload) -> Start {
     }
 }
 
-fn pane(env: &Env, settings: &Settings, session: &str) -> Result<Value> {
-    let text = match library::glance(env, Header::key_of(Claude.name(), session))? {
+fn pane(env: &Env, settings: &Settings, payload: &Payload) -> Result<Value> {
+    let width = payload.columns.unwrap_or(WIDTH).clamp(NARROWEST_PANE, WIDTH);
+    let text = match library::glance(env, Header::key_of(Claude.name(), &payload.session_id))? {
         _ if !settings.on(Key::Enabled) => "timestamps is off here (ENABLED=off).".into(),
         Some(session) => {
             let detail = Detail::of(&session, settings.threshold(Key::IdleAfter), settings.zone());
             let checks = session::snapshot(env, session.key()).map(|now| now.checks);
-            report::text::session(&detail.with_checks(checks.unwrap_or_default())).render(false)
+            report::text::session(&detail.with_checks(checks.unwrap_or_default()), width)
+                .render(false)
         }
         None => "Nothing to show until this session has had a turn.".into(),
     };

@@ -23,6 +23,8 @@ pub struct Payload<'a> {
 
     pub index: Option<u64>,
     pub delta: Option<Raw<'a>>,
+    /// The width of the hooks module's pane.
+    pub columns: Option<usize>,
 
     pub tool_name: Word<'a>,
     pub tool_input: Option<Raw<'a>>,

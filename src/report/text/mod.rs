@@ -1,4 +1,4 @@
-//! Reports as lines of at most [`WIDTH`] columns.
+//! Reports as lines of a limited width, [`WIDTH`] columns unless told otherwise.
 
 mod commands;
 mod session;
@@ -22,14 +22,26 @@ use crate::{Ms, palette};
 
 pub const WIDTH: usize = 80;
 
-#[derive(Default)]
-pub struct Page(Vec<Line<'static>>);
+pub struct Page {
+    lines: Vec<Line<'static>>,
+    width: usize,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self::of_width(WIDTH)
+    }
+}
 
 impl Page {
+    fn of_width(width: usize) -> Self {
+        Self { lines: Vec::new(), width }
+    }
+
     /// The text, with a newline after each line.
     pub fn render(&self, colored: bool) -> String {
         let mut text = String::new();
-        for line in &self.0 {
+        for line in &self.lines {
             for span in &line.spans {
                 let style = if colored {
                     ansi(line.style.patch(span.style))
@@ -52,12 +64,12 @@ impl Page {
             Some((words, command)) => (words, Some(command)),
             None => (note, None),
         };
-        self.extend(wrap(words, WIDTH).into_iter().map(|line| muted(line).into()));
+        self.extend(wrap(words, self.width).into_iter().map(|line| muted(line).into()));
         self.extend(command.map(|command| format!("  {command}").into()));
     }
 
     fn push(&mut self, line: impl Into<Line<'static>>) {
-        self.0.push(clip(line.into(), WIDTH));
+        self.lines.push(clip(line.into(), self.width));
     }
 
     fn extend(&mut self, lines: impl IntoIterator<Item = Line<'static>>) {
@@ -65,8 +77,8 @@ impl Page {
     }
 
     fn gap(&mut self) {
-        if !self.0.is_empty() {
-            self.0.push(Line::default());
+        if !self.lines.is_empty() {
+            self.lines.push(Line::default());
         }
     }
 
@@ -74,7 +86,7 @@ impl Page {
     fn flow(&mut self, items: impl IntoIterator<Item = Line<'static>>, between: &'static str) {
         let mut line = Line::default();
         for item in items {
-            if line.width() + width(between) + item.width() > WIDTH {
+            if line.width() + width(between) + item.width() > self.width {
                 self.push(std::mem::take(&mut line));
             } else if line.width() > 0 {
                 line.push_span(muted(between));
@@ -98,7 +110,7 @@ impl Page {
         self.gap();
         self.flow(figures.into_iter().flatten(), "   ");
         if time.active() > 0 {
-            self.push(bar(time, time.active(), WIDTH));
+            self.push(bar(time, time.active(), self.width));
             let used = palette::ACTIVE.into_iter().filter(|&bucket| time[bucket] > 0);
             let entry = |bucket: Bucket| {
                 let words = format!(" {} {}", bucket.name(), duration(time[bucket]));

@@ -15,8 +15,8 @@ use ratatui::text::Span;
 
 const LATEST_TURNS: usize = 5;
 
-pub fn session(detail: &Detail) -> Page {
-    let mut page = heading(detail);
+pub fn session(detail: &Detail, width: usize) -> Page {
+    let mut page = heading(detail, width);
     page.turns(detail, LATEST_TURNS);
     let tools = detail.tools.iter().filter(|tool| tool.total > 0).map(|tool| {
         let first = [tool.name.to_string().into(), Cell::bar_of(Bucket::Tools, tool.total)];
@@ -41,18 +41,18 @@ pub fn session(detail: &Detail) -> Page {
 }
 
 pub fn turns(detail: &Detail) -> Page {
-    let mut page = heading(detail);
+    let mut page = heading(detail, WIDTH);
     page.turns(detail, usize::MAX);
     page
 }
 
-fn heading(detail: &Detail) -> Page {
+fn heading(detail: &Detail, width: usize) -> Page {
     let session = detail.session;
-    let mut page = Page::default();
+    let mut page = Page::of_width(width);
     let client = Some(session.header.client.as_str());
     let title = [session.project_name(), client, session.unattended.then_some("unattended")];
     let title = title.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    page.push(spread(strong(title).into(), muted(&session.header.id).into(), WIDTH));
+    page.push(spread(strong(title).into(), muted(&session.header.id).into(), width));
     let started =
         local(session.span.from, detail.zone).strftime("Started %a %-d %b %Y %H:%M").to_string();
     let current =

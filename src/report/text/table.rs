@@ -2,7 +2,7 @@
 
 use ratatui::text::{Line, Span};
 
-use super::{Page, WIDTH, bar, muted, strong};
+use super::{Page, bar, muted, strong};
 use crate::Ms;
 use crate::timeline::{Bucket, Time};
 use crate::tui::text::{clip, width};
@@ -61,7 +61,7 @@ impl Page {
         if rows.is_empty() {
             return;
         }
-        let widths = widths(columns, &rows);
+        let widths = widths(columns, &rows, self.width);
         let active = |cell: &Cell| if let Cell::Bar(time) = cell { time.active() } else { 0 };
         let full = rows.iter().flatten().map(active).max().unwrap_or(0);
         let titles = columns.iter().enumerate().map(|(index, column)| {
@@ -92,7 +92,7 @@ impl Page {
     }
 }
 
-fn widths(columns: &[Column], rows: &[Vec<Cell>]) -> Vec<usize> {
+fn widths(columns: &[Column], rows: &[Vec<Cell>], total: usize) -> Vec<usize> {
     let natural = |(index, column): (usize, &Column)| {
         let cells = rows.iter().map(|row| match &row[index] {
             Cell::Text(text) => width(&crate::format::printable(&text.content)),
@@ -107,7 +107,7 @@ fn widths(columns: &[Column], rows: &[Vec<Cell>]) -> Vec<usize> {
     let used = |widths: &[usize]| {
         widths.iter().filter(|&&width| width > 0).map(|width| width + GAP).sum::<usize>() - GAP
     };
-    while used(&widths) > WIDTH {
+    while used(&widths) > total {
         let names = widths.iter_mut().zip(columns).filter(|(_, c)| matches!(c, Column::Name(_)));
         match names.map(|(width, _)| width).max().filter(|width| **width > NARROWEST_NAME) {
             Some(widest) => *widest -= 1,
@@ -115,7 +115,7 @@ fn widths(columns: &[Column], rows: &[Vec<Cell>]) -> Vec<usize> {
         }
     }
     if let Some(bar) = columns.iter().position(|&column| column == Column::Bar) {
-        widths[bar] = (widths[bar] + WIDTH).saturating_sub(used(&widths));
+        widths[bar] = (widths[bar] + total).saturating_sub(used(&widths));
     }
     widths
 }

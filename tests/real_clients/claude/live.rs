@@ -1,8 +1,9 @@
 //! The hooks module: the footer and the pane.
 
-use super::{set_up, start};
+use super::{READY, command, set_up, start};
 use crate::rig::Chat;
 use crate::scenarios;
+use crate::support::terminal::Terminal;
 
 #[test]
 fn the_footer_ticks() {
@@ -14,10 +15,13 @@ fn the_footer_ticks() {
 fn the_pane_opens_and_closes_without_the_model() {
     const REPORT: &str = "· elapsed ";
     let rig = set_up("");
-    let claude = start(&rig);
+    // Here the pane is narrower than the report is in a terminal.
+    let claude = Terminal::spawn(&command(&rig), 130, 50);
+    claude.wait_for(READY);
     rig.ask(&claude, [], "First.");
     claude.enter("/timestamps");
     claude.wait_for(REPORT);
+    claude.wait_for_line("Turn  started * took  how");
     claude.enter("/timestamps");
     claude.wait_until("no pane", |screen| !screen.contains(REPORT));
     assert_eq!(rig.mock.requests().len(), 1);
