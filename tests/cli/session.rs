@@ -64,9 +64,17 @@ fn an_unknown_session_is_a_wrong_call() {
 #[test]
 fn the_text_of_any_session_fits_a_pane() {
     let sessions = demo::sessions(1_799_092_800_000, &TimeZone::UTC);
-    let pane = |session| text::session(&Detail::of(session, None, &TimeZone::UTC)).render(false);
-    for text in sessions.iter().map(pane) {
+    let pane = |session, width| {
+        text::session(&Detail::of(session, None, &TimeZone::UTC), width).render(false)
+    };
+    for session in &sessions {
+        let text = pane(session, 80);
         assert!(text.lines().all(|line| line.width() <= 80 && !line.ends_with('…')), "{text}");
+        for width in [20, 57] {
+            assert!(pane(session, width).lines().all(|line| line.width() <= width));
+        }
     }
-    snapshot("session_running", &pane(sessions.iter().find(|s| s.open_turn().is_some()).unwrap()));
+    let running = sessions.iter().find(|s| s.open_turn().is_some()).unwrap();
+    snapshot("session_running", &pane(running, 80));
+    snapshot("session_in_a_narrow_pane", &pane(running, 57));
 }

@@ -52,17 +52,14 @@ fn command(rig: &Rig) -> Command {
     command
 }
 
-/// Starts the terminal UI without the shared server, which would outlive the test.
+/// Starts the terminal UI without the shared server, whose updater would outlive the test.
 fn open(command: &mut Command) -> Terminal {
     rig::open(command.arg("--no-daemon"), READY)
 }
 
 /// The first start, at which the user trusts the hooks.
 fn open_and_trust(command: &mut Command) -> Terminal {
-    trust(rig::open(command.arg("--no-daemon"), REVIEW))
-}
-
-fn trust(codex: Terminal) -> Terminal {
+    let codex = rig::open(command.arg("--no-daemon"), REVIEW);
     // The dialog ignores keys at first.
     codex.wait_until("the second choice", |screen| {
         codex.send("2");

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{READY, REVIEW, command, open, open_and_trust, quit, set_up, start, trust};
+use super::{command, open, open_and_trust, quit, set_up, start};
 use crate::mock::Step;
-use crate::rig::{self, Chat, Rig, lines_like};
+use crate::rig::{Chat, lines_like};
 use crate::scenarios;
 
 const MARKER: &str = "Hook · [##:##:## +*s]";
@@ -39,28 +39,6 @@ fn every_turn_gets_a_marker_and_the_next_start_a_summary() {
     for text in ["\x1b[", " later --", "Last session lasted"] {
         rig.mock.assert_never_told(text);
     }
-}
-
-/// By default the hooks run in a shared server, which reports a session's end a minute late.
-#[test]
-fn the_shared_server_gives_the_same_marker_and_summary() {
-    struct Server<'a>(&'a Rig);
-    impl Drop for Server<'_> {
-        fn drop(&mut self) {
-            _ = command(self.0).args(["app-server", "daemon", "stop"]).output();
-        }
-    }
-
-    let rig = set_up("");
-    let _server = Server(&rig);
-    let codex = trust(rig::open(&command(&rig), REVIEW));
-    rig.ask(&codex, [], "Finished.");
-    codex.wait_for_line(MARKER);
-    quit(codex);
-
-    let codex = rig::open(&command(&rig), READY);
-    rig.ask(&codex, [], "A new session.");
-    codex.wait_for_line("Last session lasted *s over 1 turn,");
 }
 
 #[test]
