@@ -1,23 +1,22 @@
 //! `timestamps forget`.
 
-use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 
 use super::{WrongCall, reporting};
-use crate::Ms;
 use crate::commands::{Memory, Scope};
 use crate::format::{count, printable};
 use crate::id::Id;
 use crate::library::{Borrow, Keeper};
-use crate::project::Salt;
+use crate::project::{Project, Salt};
 use crate::report::{Filter, Period, Projects};
 use crate::settings::Settings;
 use crate::system::Env;
 use crate::system::files::DataDir;
 use crate::timeline::{Interval, Session};
+use crate::{Ms, history, session};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
@@ -58,10 +57,19 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
     let borrow = if args.project.is_some() { Borrow::Projects } else { Borrow::Nothing };
     let keeper =
         reporting::with_progress(|progress| Keeper::open(env, &settings, borrow, progress))?;
-    let chosen = choose(&keeper, args.project.as_deref(), until)?;
-
     let data = DataDir::locate(env)?;
     let (memory, salt) = (Memory::new(&data), Salt::load(&data)?);
+    // Sessions whose name was never kept, and whose transcripts are gone, are known by their tag.
+    let mut places: Vec<_> =
+        args.project.iter().flat_map(|name| memory.tags_called(salt, name)).collect();
+    let here = Project::at(env, &env.cwd);
+    places.extend((args.project.is_some() && args.project == here.name).then(|| salt.tag(here.id)));
+    let chosen = choose(&keeper, args.project.as_deref(), &places, until)?;
+    places.extend(chosen.iter().filter_map(|session| session.1));
+    places.extend(args.project.as_deref().map(|name| Scope::named(salt, name).tag));
+    places.sort_unstable();
+    places.dedup();
+
     if let Some(name) = args
         .project
         .as_deref()
@@ -82,32 +90,29 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
         return super::print("Nothing was removed.\n");
     }
 
+    let places = args.project.as_ref().map(|_| &places[..]);
     if !args.commands {
-        keeper.forget(args.project.as_ref().map(|_| &keys[..]), until)?;
+        keeper.forget(places.map(|_| &keys[..]), until)?;
     }
-    let forget_commands = || match &args.project {
-        Some(name) => {
-            let tags: BTreeSet<_> = chosen
-                .iter()
-                .filter_map(|session| session.1)
-                .chain([Scope::named(salt, name).tag])
-                .collect();
-            memory.forget(Some(&Vec::from_iter(tags)), until)
-        }
-        None => memory.forget(None, until),
-    };
-    forget_commands()
+    if !args.commands && args.before.is_none() {
+        session::forget_recent(&data, places);
+    }
+    if args.all {
+        history::remove_damaged(&data);
+    }
+    memory
+        .forget(places, until)
         .wrap_err("cannot change command memory; check its permissions and the free space")?;
     super::print(format!("Removed {what}.\n"))
 }
 
-fn choose(keeper: &Keeper, project: Option<&str>, until: Ms) -> Result<Chosen> {
+fn choose(keeper: &Keeper, project: Option<&str>, places: &[Id], until: Ms) -> Result<Chosen> {
     let filter = Filter { project: project.map(str::to_owned), ..Filter::default() };
     let selection = filter.select(&keeper.library)?;
     let add = |chosen: &mut Chosen, session: &Session| {
+        let is_placed = session.header.place.is_some_and(|place| places.contains(&place));
         chosen.extend(
-            selection
-                .admits(session)
+            (is_placed || selection.admits(session))
                 .then(|| (session.key(), session.header.place, session.span.from < until)),
         );
     };

@@ -131,11 +131,17 @@ impl Memory {
     /// The commands of every project that has this name, as one list.
     pub fn called(&self, salt: Salt, name: &str, now: Ms) -> Vec<CommandStats> {
         let imported = Scope::named(salt, name);
-        let namesakes =
-            self.headers().into_iter().filter(|(_, header)| header.name_tag == Some(imported.tag));
-        let ours = namesakes
-            .flat_map(|(tag, _)| self.runs(Scope { tag, name_tag: None }, now, file::runs));
+        let runs = |tag| self.runs(Scope { tag, name_tag: None }, now, file::runs);
+        let ours = self.tags_called(salt, name).into_iter().flat_map(runs);
         by_key(joined(ours.collect(), self.runs(imported, now, file::runs)))
+    }
+
+    /// The tags of the projects that have this name, which is itself stored only as a hash.
+    pub fn tags_called(&self, salt: Salt, name: &str) -> Vec<Id> {
+        let name_tag = Some(Scope::named(salt, name).tag);
+        let namesakes =
+            self.headers().into_iter().filter(|(_, header)| header.name_tag == name_tag);
+        namesakes.map(|(tag, _)| tag).collect()
     }
 
     /// Each project's tag, name and commands. Imported runs join the project of their name.

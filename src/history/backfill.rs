@@ -127,6 +127,10 @@ impl Backfill<'_> {
         self.progress.set_length(batches.iter().map(|batch| batch.0).sum());
 
         let bar = store.backfill_bar()?;
+        let mut barred = store.forgotten_turns()?;
+        if let Purpose::Keep { unrecorded, .. } = self.purpose {
+            barred.extend(unrecorded.values().flatten());
+        }
         store.begin()?;
         let writer =
             Mutex::new(Writer { store, committed: Instant::now(), runs: HashMap::new(), skipped });
@@ -143,6 +147,7 @@ impl Backfill<'_> {
             }
             for (timeline, _) in batch.timelines.values_mut() {
                 bar.into_iter().for_each(|until| timeline.drop_before(until));
+                timeline.drop_copies(&barred);
             }
             self.store(batch, &writer)
         })?;

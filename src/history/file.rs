@@ -9,6 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::Store;
 use crate::format::count;
+use crate::session::journal;
 use crate::system::Env;
 use crate::system::files::{self, DataDir};
 
@@ -169,6 +170,15 @@ fn salvage(aside: &PathBuf, new: &Store) -> Result<u64> {
     _ = old.copy_forgotten(new);
     new.commit()?;
     Ok(saved)
+}
+
+/// Removes the files that were set aside as damaged.
+pub fn remove_damaged(data: &DataDir) {
+    for directory in [data.path(), &data.join(journal::DIRECTORY)] {
+        files::remove_where(directory, |name| {
+            name.contains(".damaged-") && (name.starts_with(FILE) || name.contains(".jsonl."))
+        });
+    }
 }
 
 /// Reads the whole history, and says what it holds.

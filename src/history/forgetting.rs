@@ -1,5 +1,7 @@
 //! Removing sessions for good. The transcripts outlive the removal, so it has to be remembered.
 
+use std::collections::HashSet;
+
 use color_eyre::Result;
 use rusqlite::{params, params_from_iter, types::Value};
 
@@ -7,6 +9,7 @@ use super::Store;
 use super::store::blob;
 use crate::Ms;
 use crate::id::Id;
+use crate::timeline::Timeline;
 
 const EVERY_SESSION: Id = Id(0);
 
@@ -29,8 +32,19 @@ impl Store {
         );
         self.bar(key, until, reason, &turns)?;
         timeline.drop_before(until);
+        self.replace(key, &timeline)
+    }
+
+    /// Removes a fork's copies of these turns.
+    pub fn forget_copies(&self, key: Id, turns: &HashSet<Id>) -> Result<()> {
+        let Some(mut timeline) = self.timeline(key)? else { return Ok(()) };
+        timeline.drop_copies(turns);
+        self.replace(key, &timeline)
+    }
+
+    fn replace(&self, key: Id, timeline: &Timeline) -> Result<()> {
         if !timeline.is_blank() {
-            return self.write(&timeline, &postcard::to_stdvec(&timeline)?);
+            return self.write(timeline, &postcard::to_stdvec(timeline)?);
         }
         self.connection.execute("DELETE FROM sessions WHERE key = ?", [key])?;
         self.connection.execute("DELETE FROM timelines WHERE key = ?", [key])?;
@@ -71,15 +85,23 @@ impl Store {
         Ok(())
     }
 
-    /// Every forgotten turn, and how many sessions `HISTORY_LIMIT` removed.
-    pub fn forgotten(&self) -> Result<(Vec<Id>, u64)> {
-        let (mut turns, mut by_limit) = (Vec::new(), 0);
-        self.each_row("SELECT key, by_limit, turns FROM {}.forgotten", |row| {
-            by_limit += u64::from(row.get::<_, bool>(1)?);
-            turns.extend(blob::<Vec<Id>>(row, 2)?);
+    pub fn forgotten_turns(&self) -> Result<HashSet<Id>> {
+        let mut turns = HashSet::new();
+        self.each_row("SELECT key, turns FROM {}.forgotten", |row| {
+            turns.extend(blob::<Vec<Id>>(row, 1)?);
             Ok(())
         })?;
-        Ok((turns, by_limit))
+        Ok(turns)
+    }
+
+    /// How many sessions `HISTORY_LIMIT` has removed.
+    pub fn cut_by_limit(&self) -> Result<u64> {
+        let mut sessions = 0;
+        self.each_row("SELECT key FROM {}.forgotten WHERE by_limit", |_| {
+            sessions += 1;
+            Ok(())
+        })?;
+        Ok(sessions)
     }
 
     pub(super) fn copy_forgotten(&self, to: &Self) -> Result<()> {

@@ -9,7 +9,7 @@ mod scan;
 mod store;
 pub mod transfer;
 
-pub use file::{Access, Damage, check, explain, mend};
+pub use file::{Access, Damage, check, explain, mend, remove_damaged};
 pub use forgetting::Reason;
 pub use scan::{Names, TranscriptFile};
 pub use store::{Entry, Store};

@@ -45,6 +45,7 @@ impl Imported {
     ) -> Result<Vec<u64>> {
         // PowerShell saves redirected output as UTF-16.
         let mut lines = journal::Reader::new(encoding_rs_io::DecodeReaderBytes::new(input));
+        let barred = if restore { HashSet::new() } else { store.forgotten_turns()? };
         let mut pending: Option<Timeline> = None;
         loop {
             match (&mut pending, lines.next_timeline()?) {
@@ -53,7 +54,7 @@ impl Imported {
                 }
                 (None, None) => return Ok(lines.damaged),
                 (_, next) => std::mem::replace(&mut pending, next)
-                    .map_or(Ok(()), |whole| self.put(whole, store, names, restore))?,
+                    .map_or(Ok(()), |whole| self.put(whole, store, names, restore, &barred))?,
             }
         }
     }
@@ -64,6 +65,7 @@ impl Imported {
         store: &Store,
         names: Names,
         restore: bool,
+        barred: &HashSet<Id>,
     ) -> Result<()> {
         let key = timeline.header.key();
         let has_tool_names =
@@ -74,9 +76,10 @@ impl Imported {
         if restore {
             store.lift_bar(key)?;
         }
-        let is_barred = store.forgotten_until(key)?.is_some();
+        timeline.drop_copies(barred);
+        let is_barred = timeline.is_blank() || store.forgotten_until(key)?.is_some();
         self.seen.insert(key);
-        if store.put(timeline)? {
+        if !timeline.is_blank() && store.put(timeline)? {
             self.changed.insert(key);
         } else if is_barred {
             self.forgotten.insert(key);

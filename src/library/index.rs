@@ -20,7 +20,6 @@ pub struct Index {
     /// By session and turn.
     copies: HashSet<(Id, Id)>,
     replaced: HashMap<Id, Vec<Id>>,
-    pub cut_by_limit: u64,
 }
 
 /// One session's hold on a turn. The least of those on one turn is the strongest.
@@ -39,12 +38,8 @@ impl Hold {
 }
 
 impl Index {
-    /// `unrecorded` are turns that must count nowhere.
-    pub fn of(store: &Store, unrecorded: impl Iterator<Item = Id>) -> Result<Self> {
-        let (forgotten, cut_by_limit) = store.forgotten()?;
-        let gone = forgotten.into_iter().chain(unrecorded);
-        let mut holds: Vec<_> =
-            gone.map(|turn| Hold { turn, weakness: 0, entry: u32::MAX }).collect();
+    pub fn of(store: &Store) -> Result<Self> {
+        let mut holds = Vec::new();
         let mut entries = Vec::new();
         store.each_entry(|entry, claims| {
             let index = entries.len() as u32;
@@ -64,15 +59,14 @@ impl Index {
         for rivals in holds.chunk_by_mut(|a, b| a.turn == b.turn).filter(|rivals| rivals.len() > 1)
         {
             // Between equals, the session that ended first is most likely the one that was forked.
-            let entry = |hold: &Hold| entries.get(hold.entry as usize);
+            let entry = |hold: &Hold| entries[hold.entry as usize];
             rivals.sort_unstable_by_key(|hold| {
-                (hold.weakness, entry(hold).map(|entry| (entry.first, entry.last, entry.key)))
+                (hold.weakness, entry(hold).first, entry(hold).last, entry(hold).key)
             });
-            copies
-                .extend(rivals[1..].iter().filter_map(|hold| Some((entry(hold)?.key, hold.turn))));
+            copies.extend(rivals[1..].iter().map(|hold| (entry(hold).key, hold.turn)));
         }
         drop(holds);
-        let mut index = Self { entries, copies, replaced: HashMap::new(), cut_by_limit };
+        let mut index = Self { entries, copies, replaced: HashMap::new() };
         index.replace_rows(store)?;
         Ok(index)
     }
@@ -116,6 +110,11 @@ impl Index {
 
     pub fn is_copy(&self, session: Id, turn: Id) -> bool {
         self.copies.contains(&(session, turn))
+    }
+
+    /// The sessions that hold a copy of any of these turns.
+    pub fn copiers_of(&self, turns: &HashSet<Id>) -> HashSet<Id> {
+        self.copies.iter().filter(|(_, turn)| turns.contains(turn)).map(|copy| copy.0).collect()
     }
 
     /// The plugin's rows that this session replaces.

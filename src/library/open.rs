@@ -108,7 +108,7 @@ impl Library {
             TranscriptFile::under(paths, |_| true)
         };
         let (store, skipped) = look(env, &files, Names::ALL, progress)?;
-        let index = Index::of(&store, std::iter::empty())?;
+        let index = Index::of(&store)?;
         let remarks = Remarks {
             damaged_lines: skipped.lines,
             damaged_files: skipped.files + unlisted,
@@ -155,8 +155,8 @@ impl Library {
             session::sweep(data, |_| false);
         }
 
-        let unrecorded = journal::unrecorded(data);
         if remarks.backfill_stopped_by.is_none() {
+            let unrecorded = journal::unrecorded(data);
             let salt = if store.is_lasting() {
                 Salt::load(data)?
             } else {
@@ -171,11 +171,12 @@ impl Library {
             remarks.damaged_files += skipped.files + unlisted;
         }
 
-        let mut index = Index::of(&store, unrecorded.into_values().flatten())?;
+        let mut index = Index::of(&store)?;
+        remarks.cut_by_limit = store.cut_by_limit()?;
         if let Some(limit) = settings.history_limit().filter(|&limit| index.entries.len() > limit) {
             index.entries.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.last, entry.key)));
             let cut = index.entries.split_off(limit);
-            index.cut_by_limit += cut.len() as u64;
+            remarks.cut_by_limit += cut.len() as u64;
             if store.is_lasting() {
                 forget(
                     &store,
@@ -185,7 +186,6 @@ impl Library {
                 )?;
             }
         }
-        remarks.cut_by_limit = index.cut_by_limit;
         let alive = session::snapshots(data, env.now()).filter(|snapshot| snapshot.is_alive);
         let running = alive
             .filter_map(|snapshot| Some((snapshot.timeline.header.key(), snapshot.now?)))
@@ -240,7 +240,7 @@ fn take_journals(
     if torn > 0 {
         let (lines, folder) = (
             crate::format::count(torn, "damaged journal line"),
-            env.display(&data.join("journals")),
+            env.display(&data.join(journal::DIRECTORY)),
         );
         remarks.warnings.push(format!("Skipped {lines}, as a full disk leaves them; the rest is counted. The files stay in {folder}."));
     }
@@ -259,6 +259,8 @@ fn forget(
         store.forget(key, until, reason)?;
         index.rows_of(key).iter().try_for_each(|&row| store.forget(row, Ms::MAX, Reason::Asked))?;
     }
+    let turns = store.forgotten_turns()?;
+    index.copiers_of(&turns).into_iter().try_for_each(|key| store.forget_copies(key, &turns))?;
     store.commit()
 }
 

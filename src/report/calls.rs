@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::distribution::Distribution;
 use super::{Merge, Tally, largest_first};
+use crate::id::Id;
 use crate::timeline::{Call, Interval, Outcome, ToolTotal};
 use crate::{MINUTE, Ms, SECOND};
 
@@ -47,6 +48,8 @@ struct Samples {
     sums: CallStats,
     durations: Distribution,
     commands: BTreeMap<CompactString, Tally>,
+    /// The session and stretch of the latest waits, so that calls side by side count once.
+    covered: (Id, Interval),
 }
 
 impl Merge for Samples {
@@ -67,13 +70,22 @@ impl Merge for CallTable {
 }
 
 impl CallTable {
-    pub(super) fn add(&mut self, name: &CompactString, call: &Call, bounds: Interval) {
-        let Samples { sums, durations, commands } = self.0.entry(name.clone()).or_default();
+    pub(super) fn add(&mut self, name: &CompactString, session: Id, call: &Call, bounds: Interval) {
+        let Samples { sums, durations, commands, covered } =
+            self.0.entry(name.clone()).or_default();
         sums.calls += 1;
         sums.failed += u64::from(call.outcome.is_failure());
         sums.total += call.duration;
-        sums.waited +=
-            call.waits().map(|wait| wait.within(bounds).length()).sum::<Ms>().min(call.duration);
+        let mut waited = 0;
+        for wait in call.waits().map(|wait| wait.within(bounds)) {
+            let shared = if covered.0 == session { wait.within(covered.1).length() } else { 0 };
+            let hull = Interval::new(wait.from.min(covered.1.from), wait.to.max(covered.1.to));
+            if shared > 0 || covered.0 != session || wait.to > covered.1.to {
+                *covered = (session, if shared > 0 { hull } else { wait });
+            }
+            waited += wait.length() - shared;
+        }
+        sums.waited += waited.min(call.duration);
         if let Some(key) = call.tool.key.as_ref().filter(|&key| key != name) {
             let run = Tally { count: 1, total: call.duration };
             commands.entry(key.clone()).or_default().absorb(run);
@@ -93,7 +105,7 @@ impl CallTable {
     }
 
     pub(super) fn close(self) -> Vec<CallStats> {
-        let rows = self.0.into_iter().map(|(name, Samples { sums, durations, commands })| {
+        let rows = self.0.into_iter().map(|(name, Samples { sums, durations, commands, .. })| {
             let durations = durations.sorted();
             let end_of =
                 |column: usize| durations.below(*HISTOGRAM_EDGES.get(column).unwrap_or(&Ms::MAX));

@@ -68,7 +68,10 @@ impl<'a> Detail<'a> {
         let segments = account(session, idle_after);
         let mut tools = CallTable::default();
         for call in session.calls() {
-            call.tool.name.iter().for_each(|name| tools.add(name, call, Interval::ALWAYS));
+            call.tool
+                .name
+                .iter()
+                .for_each(|name| tools.add(name, session.key(), call, Interval::ALWAYS));
         }
         session
             .imported

@@ -158,15 +158,16 @@ impl Ledger {
             self.tools.add_imported(tool);
             tally(&tool.name, tool.calls, tool.total);
         }
+        let own = session.key();
         for call in
             session.calls().filter(|call| bounds.contains(counted_at(session, call.begin())))
         {
             if let Some(name) = &call.tool.name {
-                self.tools.add(name, call, bounds);
+                self.tools.add(name, own, call, bounds);
                 tally(name, 1, call.duration);
             }
             if let Some(key) = &call.tool.key {
-                self.commands.add(key, call, bounds);
+                self.commands.add(key, own, call, bounds);
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::Ms;
 use crate::commands::{self, Analysis, CommandStats, Run, RunOutcome};
 use crate::id::Id;
 use crate::settings::Key;
-use crate::timeline::{Call, CallEvidence, Outcome, Tool, What};
+use crate::timeline::{Call, CallEvidence, Outcome, Tool, ToolKind, What};
 
 const MOST_CHECKS: usize = 32;
 
@@ -24,6 +24,8 @@ pub(super) struct Watched {
     under_timeout: bool,
     taught: Option<RunOutcome>,
     described: bool,
+    /// For a subagent, the time that its calls have spent in dialogs.
+    paused: Ms,
 }
 
 /// A call that is about to be run, or to be put to the user.
@@ -140,10 +142,22 @@ impl Live<'_> {
             self.record_at(started, What::CallStarted { call });
         }
         self.record(What::CallEnded { call, outcome, dialog: None });
+        let Some(inner) = self.call(call).filter(|call| call.tool.in_subagent) else { return };
+        for (id, watched) in &mut self.state.watched {
+            let outer = self.state.timeline.calls.get(id).filter(|outer| outer.is_open());
+            if outer.and_then(CallEvidence::tool).is_some_and(|tool| tool.kind == ToolKind::Agent) {
+                watched.paused += inner.dialog.length();
+            }
+        }
     }
 
     pub fn call(&self, id: Id) -> Option<Call> {
-        self.evidence(id)?.resolve(id, (self.now, Outcome::Running), &self.state.timeline.sleeps())
+        let cut = (self.now, Outcome::Running);
+        let call = self.evidence(id)?.resolve(id, cut, &self.state.timeline.sleeps())?;
+        Some(Call {
+            duration: (call.duration - self.state.watched.get(&id)?.paused).max(0),
+            ..call
+        })
     }
 
     pub(super) fn stats(&self, key: &str, except: Id) -> Option<CommandStats> {

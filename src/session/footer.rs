@@ -1,7 +1,7 @@
 //! The live line, for footers and status lines.
 
 use super::state::State;
-use super::{Live, notes, recent};
+use super::{Live, Presence, notes, recent};
 use crate::commands::Memory;
 use crate::format::{duration, printable};
 use crate::id::Id;
@@ -25,7 +25,7 @@ impl Live<'_> {
 pub fn status_line(env: &Env, settings: &Settings, key: Option<Id>) -> Option<String> {
     let data = DataDir::locate(env).ok().filter(|_| settings.on(Key::Enabled))?;
     let now = env.now();
-    let state = match key {
+    let mut state = match key {
         Some(key) => State::peek(&data, key)?,
         None => {
             let place = Salt::existing(&data)?.tag(Project::at(env, &env.cwd).id);
@@ -37,6 +37,9 @@ pub fn status_line(env: &Env, settings: &Settings, key: Option<Id>) -> Option<St
                 .max_by_key(|state| state.timeline.last_start())?
         }
     };
+    // Without the hooks module, nothing tells of Esc until the next hook.
+    let is_quiet = now - state.clock.last_hook() >= GRACE;
+    state.ended |= is_quiet && state.presence(env).is_some_and(|(what, _)| what == Presence::Idle);
     state.live_line(&data, settings, now + state.clock.skew)
 }
 

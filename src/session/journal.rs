@@ -15,7 +15,7 @@ use crate::timeline::{Event, Header, Timeline};
 use crate::transcript::Lines;
 
 const FORMAT: u32 = 1;
-const DIRECTORY: &str = "journals";
+pub const DIRECTORY: &str = "journals";
 const UNRECORDED: &str = "unrecorded";
 
 #[derive(Serialize, Deserialize)]

@@ -74,7 +74,9 @@ impl<'a> Live<'a> {
         let (key, data) =
             (Header::key_of(caller.client, caller.session), DataDir::locate(env).ok());
         if !settings.on(Key::Enabled) {
-            let data = data.filter(|_| !settings.on(Key::History));
+            // The project's file may be gone by the time of a backfill.
+            let is_private = !settings.on(Key::History) || Settings::user(env).on(Key::Enabled);
+            let data = data.filter(|_| is_private);
             data.map(|data| journal::leave_unrecorded(&data, key, &[]));
             return None;
         }
@@ -181,8 +183,14 @@ impl<'a> Live<'a> {
         self.events.push(event);
     }
 
-    /// Opens the span called `name`, or shows that it is still going.
+    /// Opens a span. An earlier one of that name lost its end, and is not taken up again.
     pub fn open_span(&mut self, kind: SpanKind, name: &str) {
+        self.span_start(name);
+        self.extend_span(kind, name);
+    }
+
+    /// Shows that the span called `name` is still going.
+    pub fn extend_span(&mut self, kind: SpanKind, name: &str) {
         let from = self.span_start(name).unwrap_or(self.now);
         let spans = &mut self.state.open_spans;
         spans.drain(..(spans.len() + 1).saturating_sub(MOST_OPEN_SPANS));
@@ -222,6 +230,11 @@ impl<'a> Live<'a> {
 
     pub fn keep(&mut self, own: &impl Serialize) {
         self.state.own = postcard::to_stdvec(own).unwrap_or_default();
+    }
+
+    /// Whether the next hook will know what this one said.
+    pub(super) fn is_remembered(&self) -> bool {
+        self.file.is_some()
     }
 
     pub(super) fn memory(&self) -> Option<(Memory, Scope)> {
@@ -272,7 +285,8 @@ impl<'a> Live<'a> {
         let (Some(data), file) = (&self.data, self.file.take()) else { return Ok(()) };
         let header = &mut self.state.timeline.header;
         header.project.take_if(|_| !self.settings.on(Key::Projects));
-        let recorded = match self.settings.on(Key::History) {
+        self.state.unrecorded |= !self.settings.on(Key::History);
+        let recorded = match !self.state.unrecorded {
             true if self.events.is_empty() => Ok(()),
             true => journal::append(data, header, &self.events, file.is_some()),
             false => journal::leave_unrecorded(data, header.key(), &self.new_turns),

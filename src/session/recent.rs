@@ -51,8 +51,19 @@ pub(super) fn update(data: &DataDir, state: &State, now: Ms) -> io::Result<()> {
     if state.running_at(now).is_some() && !state.unattended {
         (recent.session, recent.worked) = (Some(header.key()), Some(now));
     }
+    if state.ended && !state.unattended {
+        recent.session = Some(header.key());
+    }
     recent.seen = LastSeen { hook: Some(now), marker: state.last_marker.max(recent.seen.marker) };
     file.write(&recent)
+}
+
+/// Removes the traces of these projects, or of all.
+pub fn forget_recent(data: &DataDir, places: Option<&[Id]>) {
+    let is_chosen = |name: &str| {
+        places.is_none_or(|places| places.iter().any(|place| name.starts_with(&place.to_string())))
+    };
+    files::remove_where(&data.join(DIRECTORY), is_chosen);
 }
 
 /// When a hook of this client last ran, and last sent a marker, in any project.

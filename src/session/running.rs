@@ -71,15 +71,22 @@ impl State {
         !self.ended && quiet < limit
     }
 
+    /// What the client says, unless a turn has begun since.
+    pub(super) fn presence(&self, env: &Env) -> Option<(Presence, Ms)> {
+        let header = &self.timeline.header;
+        let presence = clients::named(&header.client)?.presence(env, &header.id, self.process);
+        presence.filter(|&(what, since)| {
+            what != Presence::Idle || Some(since) >= self.timeline.last_start()
+        })
+    }
+
     fn into_snapshot(self, now: Ms) -> Snapshot {
         let (is_alive, now) = (self.is_alive(now), self.running_at(now + self.clock.skew));
         Snapshot { now, is_alive, timeline: self.timeline, checks: self.checks }
     }
 
     fn activity(&self, env: &Env, settings: &Settings, data: &DataDir, now: Ms) -> (Activity, Ms) {
-        let (session, header) = (self.session(now), &self.timeline.header);
-        let presence = clients::named(&header.client)
-            .and_then(|client| client.presence(env, &header.id, self.process));
+        let (session, presence) = (self.session(now), self.presence(env));
         let Some(turn) =
             session.open_turn().filter(|_| presence.is_none_or(|(what, _)| what != Presence::Idle))
         else {

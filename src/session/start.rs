@@ -159,5 +159,6 @@ impl Live<'_> {
         self.is_over = lines::summary("Session", &visit)
             .filter(|_| is_wanted)
             .is_none_or(|summary| show(&summary));
+        self.is_milestone |= !self.is_over;
     }
 }

@@ -39,6 +39,7 @@ pub(super) struct State {
     /// The process outlives the session, so it proves nothing by being there.
     pub shares_process: bool,
     pub unattended: bool,
+    pub unrecorded: bool,
     pub ended: bool,
     pub summarised: bool,
 
@@ -103,6 +104,11 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 
 fn path_of(data: &DataDir, key: Id) -> PathBuf {
     data.join(LIVE_DIRECTORY).join(key.to_string())
+}
+
+/// Whether a hook has left a state for this session.
+pub fn is_known(env: &Env, key: Id) -> bool {
+    DataDir::locate(env).is_ok_and(|data| path_of(&data, key).exists())
 }
 
 /// A small file that is rewritten in place.

@@ -14,20 +14,28 @@ const PULSE: Ms = 15 * SECOND;
 impl Live<'_> {
     /// A prompt, which begins `turn` at `at` unless that is running already.
     pub fn prompt(&mut self, turn: Id, at: Ms) {
-        let is_queued = self.state.prompted.replace(turn) == Some(turn)
-            || self.state.timeline.prompt_of(turn).is_some_and(|began| at - began > 5 * SECOND);
+        let is_queued = self.is_under_way(turn);
+        self.state.prompted = Some(turn);
         self.record_at(at, if is_queued { What::Working { turn } } else { What::Prompt { turn } });
         (self.state.ended, self.state.summarised, self.is_milestone) = (false, false, true);
     }
 
+    /// The transcript may show a turn's prompt a moment before its hook does.
+    fn is_under_way(&self, turn: Id) -> bool {
+        let began = self.state.timeline.prompt_of(turn);
+        self.state.prompted == Some(turn)
+            || began.is_some_and(|began| self.now - began > 5 * SECOND)
+    }
+
     /// Tells the model the time of a person's message. Call it before [`prompt`](Self::prompt).
     pub fn note_message(&mut self, turn: Option<Id>) {
+        if turn.is_some_and(|turn| self.is_under_way(turn)) || !self.is_remembered() {
+            return self.note(notes::message_sent(self.settings, self.wall, None));
+        }
         let mut before = self.state.timeline.resolve(None, |_| false);
-        let is_queued =
-            before.turns.iter().any(|t| Some(t.id) == turn && self.now - t.span.from > 5 * SECOND);
         before.turns.retain(|earlier| Some(earlier.id) != turn);
         let last_work = Some(before.last_work()).filter(|&at| at > 0).max(self.state.earlier_work);
-        let threshold = self.settings.threshold(Key::IdleAfter).filter(|_| !is_queued);
+        let threshold = self.settings.threshold(Key::IdleAfter);
         let gap = last_work
             .map(|at| self.now - at)
             .filter(|&gap| threshold.is_some_and(|least| gap >= least));
@@ -119,7 +127,7 @@ impl Live<'_> {
         let (id, elapsed) = (turn.turn, self.state.elapsed(turn.start, self.now));
         let (_, last, count) =
             Some(self.state.heartbeat).filter(|beat| beat.0 == id).unwrap_or_default();
-        if elapsed / every > last && self.settings.on(Key::InjectContext) {
+        if elapsed / every > last && self.settings.on(Key::InjectContext) && self.is_remembered() {
             self.state.heartbeat = (id, elapsed / every, count + 1);
             self.record(What::Heartbeats { turn: id, count: count + 1 });
             self.note(notes::heartbeat(

@@ -85,6 +85,14 @@ pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
     fs::rename(path, &free).map(|()| free)
 }
 
+/// Removes what it can of the files in `directory` that have such a name.
+pub fn remove_where(directory: &Path, is_chosen: impl Fn(&str) -> bool) {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_name().to_str().is_some_and(&is_chosen))
+        .for_each(|entry| _ = fs::remove_file(entry.path()));
+}
+
 fn staged(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut file = tempfile::NamedTempFile::new_in(directory_of(path))?;
     file.write_all(bytes)?;

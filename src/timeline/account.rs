@@ -4,7 +4,7 @@ use std::ops::{AddAssign, Index, IndexMut};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Interval, PluginRow, Session, SpanKind};
+use super::{Interval, PluginRow, Session, SpanKind, ToolKind};
 use crate::Ms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +109,7 @@ enum Layer {
     Asleep,
     Dialog,
     Tools,
+    Agents,
     Silence,
     Stall,
     Turn,
@@ -147,12 +148,18 @@ pub fn account(session: &Session, idle_after: Option<Ms>) -> Vec<Segment> {
 
 fn pieces(session: &Session) -> Vec<Piece> {
     let turns = session.turns.iter().map(|turn| (turn.span, Layer::Turn));
-    let calls = session.calls().flat_map(|c| [(c.dialog, Layer::Dialog), (c.waited, Layer::Tools)]);
+    let calls = session.calls().flat_map(|c| {
+        [
+            (c.dialog, Layer::Dialog),
+            (c.waited, if c.tool.kind == ToolKind::Agent { Layer::Agents } else { Layer::Tools }),
+        ]
+    });
     let spans = session.spans.iter().map(|span| {
         let layer = match span.kind {
             SpanKind::Asleep => Layer::Asleep,
             SpanKind::Dialog => Layer::Dialog,
-            SpanKind::Subagent | SpanKind::Waiting => Layer::Tools,
+            SpanKind::Subagent => Layer::Agents,
+            SpanKind::Waiting => Layer::Tools,
             SpanKind::Retry | SpanKind::Compaction => Layer::Stall,
             SpanKind::Silence => Layer::Silence,
         };
@@ -167,7 +174,7 @@ fn pieces(session: &Session) -> Vec<Piece> {
     }
     edges.sort_by_key(|&(at, ..)| at);
 
-    let mut depth = [0i32; 6];
+    let mut depth = [0i32; 7];
     let mut from = session.span.from;
     let mut pieces = Vec::with_capacity(edges.len());
     for (at, layer, step) in edges {
@@ -176,6 +183,7 @@ fn pieces(session: &Session) -> Vec<Piece> {
             let first_that_applies = [
                 (Layer::Dialog, Bucket::Approval),
                 (Layer::Tools, Bucket::Tools),
+                (Layer::Agents, Bucket::Tools),
                 (Layer::Stall, Bucket::Stalled),
                 (Layer::Turn, Bucket::Model),
             ];
@@ -184,7 +192,8 @@ fn pieces(session: &Session) -> Vec<Piece> {
             pieces.push(Piece {
                 segment: Segment { interval: Interval::new(from, at), bucket },
                 asleep: inside(Layer::Asleep),
-                silent: inside(Layer::Silence) && matches!(bucket, Bucket::Model | Bucket::Stalled),
+                silent: inside(Layer::Silence)
+                    && matches!(found, Some((Layer::Agents | Layer::Stall | Layer::Turn, _))),
             });
             from = at;
         }

@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::fold::{Mark, keep_greatest, keep_least};
 use super::{Interval, Outcome, Source, Tool, ToolKind, What};
 use crate::id::Id;
-use crate::{HOUR, Ms, SECOND};
+use crate::{HOUR, MINUTE, Ms, SECOND};
 
 /// The longest that a local file tool takes.
 const LOCAL_TOOL_TIME: Ms = 3 * SECOND;
 /// A client needs a moment to kill a call that reaches its limit.
 const KILL_TIME: Ms = 3 * SECOND;
+/// A hook may have raised a call's limit this far, unseen by the transcript.
+const RAISED_LIMIT: Ms = 10 * MINUTE;
 /// A shorter wait before a call starts is the client's own overhead: nobody answers that fast.
 const SHORTEST_DIALOG: Ms = SECOND;
 
@@ -151,7 +153,11 @@ impl CallEvidence {
         let mut outcome = released;
         let outlived = released.is_background() || released == Outcome::Interrupted;
         if let Some((at, last)) = self.finished.filter(|_| outlived) {
-            (ran.to, outcome) = (at.max(ran.to), last);
+            outcome = last;
+            // Work that died with its client is reported when the session is resumed.
+            if last != Outcome::Interrupted {
+                ran.to = at.max(ran.to);
+            }
             if tool.kind == ToolKind::Agent {
                 waited.to = ran.to;
             }
@@ -193,6 +199,16 @@ impl CallEvidence {
         if tool.kind == ToolKind::Question || (outcome == Outcome::Refused && !no_dialog) {
             return dialog_until(whole.to);
         }
+        // The environment may have raised the limit, so only a sleeping machine explains an hour.
+        let ran = whole.to - self.started.map_or(whole.from, |mark| mark.at);
+        let is_timed = watched && self.ended.is_none_or(|mark| mark.source == Source::Hook);
+        let limit = tool.limit.or((tool.kind == ToolKind::Local).then_some(LOCAL_TOOL_TIME));
+        let outran =
+            |least: Ms| limit.filter(|limit| !is_timed && ran - KILL_TIME > least.max(*limit));
+        if let Some(limit) = outran(HOUR) {
+            return Split { estimated: true, ..dialog_until(whole.to - limit) };
+        }
+        let is_within_limit = outran(RAISED_LIMIT).is_none();
         if let Some(Mark { at: start, .. }) = self.started {
             let hidden = !no_dialog && start - whole.from >= SHORTEST_DIALOG;
             let split = if asked.is_some() || hidden {
@@ -200,23 +216,20 @@ impl CallEvidence {
             } else {
                 runs_from(start, true)
             };
-            return Split { certain: true, ..split };
+            return Split { certain: is_within_limit, ..split };
         }
         if asked.is_some() {
             // Nothing says when the user answered, and a dialog must never pass for a call's time.
             return Split { estimated: outcome != Outcome::Running, ..dialog_until(whole.to) };
         }
-        let longest = match (tool.kind, tool.limit) {
-            _ if watched && self.ended.is_none_or(|mark| mark.source == Source::Hook) => None,
-            (ToolKind::Local, _) => Some(LOCAL_TOOL_TIME),
-            // The environment may have raised the limit, so only a sleeping machine explains more.
-            (_, Some(limit)) if no_dialog => Some(limit.max(HOUR)),
-            (_, limit) => limit,
-        };
+        let longest = limit.filter(|_| !is_timed && (!no_dialog || tool.kind == ToolKind::Local));
         let grace = if tool.kind == ToolKind::Local { 0 } else { KILL_TIME };
         match longest.filter(|longest| whole.length() > longest.saturating_add(grace)) {
             Some(longest) => Split { estimated: true, ..dialog_until(whole.to - longest) },
-            None => runs_from(whole.from, no_dialog && (watched || self.ready.is_none())),
+            None => runs_from(
+                whole.from,
+                no_dialog && is_within_limit && (watched || self.ready.is_none()),
+            ),
         }
     }
 }

@@ -213,7 +213,7 @@ pub struct Tool {
     pub name: Option<CompactString>,
     /// A shell call's command key.
     pub key: Option<CompactString>,
-    /// The exit status belongs to a later stage of a pipeline.
+    /// The command's own exit status was not seen, as when a pipe hides it.
     pub piped: bool,
     /// The longest that the client lets it run.
     pub limit: Option<Ms>,

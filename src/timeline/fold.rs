@@ -1,7 +1,7 @@
 //! The fold. Every step keeps a minimum or a maximum, so events may come in any order, any number
 //! of times, and from any mix of sources, and the result is the same.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
@@ -225,6 +225,21 @@ impl Timeline {
         self.spans.retain(|&(_, from), _| from >= cut);
     }
 
+    /// Drops these turns, where they are copies, with all that happened in them.
+    pub fn drop_copies(&mut self, turns: &HashSet<Id>) {
+        if !self.turns.keys().any(|turn| turns.contains(turn)) {
+            return;
+        }
+        let is_dropped = |id: &Id, turn: &TurnEvidence| !turn.original && turns.contains(id);
+        let starts =
+            self.turns.iter().filter_map(|(id, turn)| Some((turn.start()?, is_dropped(id, turn))));
+        let starts: BTreeMap<Ms, bool> = starts.collect();
+        let stays = |at: Ms| starts.range(..=at).next_back().is_none_or(|(_, dropped)| !dropped);
+        self.calls.retain(|_, call| call.begin().is_none_or(stays));
+        self.spans.retain(|&(_, from), _| stays(from));
+        self.turns.retain(|id, turn| !is_dropped(id, turn));
+    }
+
     /// Drops what was over before `cut`, but for the newest `unfinished` calls that may yet end.
     pub fn keep_from(&mut self, cut: Ms, unfinished: usize) {
         let starts = self.turns.values().filter_map(TurnEvidence::start);
@@ -238,8 +253,9 @@ impl Timeline {
             call.last_instant() >= Some(cut)
                 || (call.is_unfinished() && Some(call.begin()) > too_old)
         });
-        self.spans
-            .retain(|&(_, from), (to, closed)| *to >= cut || (!*closed && Some(from) >= running));
+        self.spans.retain(|&(kind, from), &mut (to, closed)| {
+            to >= cut || ((!closed || kind == SpanKind::Asleep) && Some(from) >= running)
+        });
     }
 
     /// How many turns and spans it holds.

@@ -76,7 +76,13 @@ impl Timeline {
             let next = turns.get(index + 1).map(|(start, ..)| *start);
             let window = Interval::new(*start, next.unwrap_or(Ms::MAX));
             let calls = beginning_in(&calls, window, |call| call.0);
-            let spans = beginning_in(&spans, window, |span| span.0);
+            // In a timeline that was trimmed, a subagent may be older than the first turn.
+            let older = spans
+                .iter()
+                .take_while(|span| index == 0 && span.0 < *start)
+                .filter(|span| span.1 == SpanKind::Subagent);
+            let spans: Vec<_> =
+                older.chain(beginning_in(&spans, window, |span| span.0)).copied().collect();
             let subagents = spans.iter().filter(|span| span.1 == SpanKind::Subagent);
             let subagent_seen = subagents.map(|(.., (to, _))| *to).max();
             let now = now.filter(|_| next.is_none());
@@ -93,6 +99,7 @@ impl Timeline {
             session.unattended &= evidence.unattended;
             session.turns.push(turn);
         }
+        session.take_dialogs_from_agents();
         session.span =
             Interval::new(session.turns.first().map_or(0, |t| t.span.from), session.last_work());
         session
@@ -262,6 +269,17 @@ impl Session {
 
     pub fn open_turn(&self) -> Option<&Turn> {
         self.turns.last().filter(|turn| turn.how == Ending::Open)
+    }
+
+    /// A dialog inside a subagent is no part of the call that runs it.
+    fn take_dialogs_from_agents(&mut self) {
+        let inner = self.calls().filter(|call| call.tool.in_subagent && !call.dialog.is_empty());
+        let dialogs: Vec<_> = inner.map(|call| call.dialog).collect();
+        let calls = self.turns.iter_mut().flat_map(|turn| &mut turn.calls);
+        for call in calls.filter(|call| !dialogs.is_empty() && call.tool.kind == ToolKind::Agent) {
+            let mut inside: Vec<_> = dialogs.iter().map(|dialog| dialog.within(call.ran)).collect();
+            call.duration = (call.duration - union_length(&mut inside)).max(0);
+        }
     }
 
     pub fn last_work(&self) -> Ms {

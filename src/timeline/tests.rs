@@ -66,6 +66,22 @@ fn sleep_is_away_and_no_part_of_a_call() {
 }
 
 #[test]
+fn a_silent_subagent_is_a_wait_and_trimming_keeps_the_turns_sleep() {
+    let mut events = one_call(ToolKind::Agent, None, 9 * HOUR);
+    let span = |kind, from| What::Span { kind, from: T0 + from, open: false };
+    events.push((9 * HOUR - SECOND, span(SpanKind::Silence, SECOND)));
+    assert_eq!(seconds(&resolved(Source::Transcript, events.clone())), [0, 2, 0, 0, 0, 32_398]);
+
+    events.push((MINUTE, span(SpanKind::Asleep, SECOND)));
+    let mut timeline: Timeline = events
+        .into_iter()
+        .map(|(at, what)| Event { at: T0 + at, source: Source::Hook, what })
+        .collect();
+    timeline.keep_from(T0 + HOUR, 0);
+    assert_eq!(timeline.sleeps().len(), 1);
+}
+
+#[test]
 fn an_unclosed_turn_never_swallows_the_break() {
     let events = vec![
         (0, What::Prompt { turn: TURN }),

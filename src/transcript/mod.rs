@@ -54,8 +54,8 @@ pub struct Cursor {
 
 /// No model request lasts this long.
 const SILENCE: Ms = HOUR;
-/// The most that one hook reads. Backfill finds whatever it passes over.
-const TAIL_LIMIT: u64 = 256 << 10;
+/// Enough of the end of a transcript to see its latest work.
+pub const FIRST_LOOK: u64 = 256 << 10;
 
 impl Cursor {
     /// Reads `input`, which starts at this cursor, to its end. A last line that is cut off is left
@@ -89,6 +89,7 @@ impl Cursor {
     fn silence_before(&mut self, event: &Event) -> Option<Event> {
         let is_sign_of_life = match event.what {
             What::Working { .. } | What::Replied { .. } | What::TurnEnded { .. } => true,
+            What::Span { kind: SpanKind::Subagent, from, .. } => Some(from) <= self.last_event,
             // These are stamped with a time that is yet to come, or with none of their own.
             What::Span { kind: SpanKind::Retry, .. } | What::CallFinished { .. } => return None,
             _ => false,
@@ -99,15 +100,14 @@ impl Cursor {
         silent.then_some(Event { at: event.at, source: Source::Transcript, what })
     }
 
-    /// Reads what is new at the end of a growing file, up to a bound. `after_skip` may tell the
-    /// reader what it missed.
-    pub fn follow<R: Reader>(
+    /// Reads what is new at the end of a growing file, but no more than its last `limit` bytes.
+    pub fn follow(
         &mut self,
         path: &Path,
-        reader: &mut R,
-        sink: &mut Sink,
-        after_skip: impl FnOnce(&mut R),
+        reader: &mut dyn Reader,
+        limit: u64,
     ) -> io::Result<Vec<Event>> {
+        let sink = &mut Sink::new(None);
         let mut events = Vec::new();
         let metadata = std::fs::metadata(path)?;
         let length = metadata.len();
@@ -115,18 +115,17 @@ impl Cursor {
             return Ok(events);
         }
         let mut file = File::open(path)?;
-        if length < self.offset || length - self.offset > TAIL_LIMIT {
+        if length < self.offset || length - self.offset > limit {
             if self.offset == 0 {
                 // The first line may say how to read the rest.
-                let mut head = Lines::new((&file).take(TAIL_LIMIT));
+                let mut head = Lines::new((&file).take(limit));
                 if let Some(text) = head.next_line()?.and_then(|line| line.text) {
                     _ = reader.read(text, sink);
                     sink.drain();
                 }
             }
-            *self = Self { offset: length.saturating_sub(TAIL_LIMIT), ..Self::default() };
+            *self = Self { offset: length.saturating_sub(limit), ..Self::default() };
             reader.skipped();
-            after_skip(reader);
         }
         file.seek(SeekFrom::Start(self.offset))?;
         self.read(file.take(length - self.offset), reader, sink, |event| events.push(event))?;

@@ -36,6 +36,31 @@ fn a_turn_that_is_one_long_command_counts_whole_and_outlives_its_transcript() {
 }
 
 #[test]
+fn a_night_asleep_in_a_command_is_away_and_teaches_nothing() {
+    let sandbox = Sandbox::new();
+    let agent = Agent { sandbox: &sandbox, session: "one" };
+    agent.transcript(agent.records("a", 0, 9 * 3600).replace(",\"timeout\":3600000", ""));
+    let report = stats(&sandbox, &[]);
+    assert_eq!((&report["active_ms"], &report["estimated_turns"]), (&json!(122_000), &json!(1)));
+    assert!(!is_stored(&sandbox, "cargo test"));
+}
+
+#[test]
+fn a_project_is_forgotten_with_its_forks_though_its_name_was_never_kept() {
+    let sandbox = Sandbox::new();
+    one_turn(&sandbox, "one", 0);
+    let fork = Agent { sandbox: &sandbox, session: "fork" };
+    fork.transcript(fork.records("one-turn", 0, 10));
+    stats(&sandbox, &[]);
+    fs::remove_dir_all(sandbox.path(".claude/projects")).unwrap();
+    let mut forget = at(&sandbox, 86_400, &["forget", "--project=shop", "--yes"]);
+    assert!(
+        Outcome::of(forget.current_dir(&sandbox.home)).success().starts_with("Removed 1 session")
+    );
+    assert_eq!(run(&sandbox, &["export"]), "");
+}
+
+#[test]
 fn a_rewritten_or_truncated_transcript_is_read_again() {
     let sandbox = Sandbox::new();
     let agent = one_turn(&sandbox, "one", 0);

@@ -148,7 +148,7 @@ fn a_session_without_history_leaves_none_but_can_be_asked_about() {
     sandbox.settings("");
     let fork = Agent { sandbox: &sandbox, session: "fork" };
     fork.transcript(fork.records("a", 0, 5));
-    assert_eq!(stats(&sandbox, &[])["turns"], 0);
+    assert_eq!(sandbox.stdout(&["export"]), "");
 }
 
 #[test]
@@ -183,4 +183,99 @@ fn telemetry_is_saved_beside_pis_other_settings_and_off_means_off() {
     assert_eq!(files_after_a_start(), 0);
     sandbox.settings("");
     assert_eq!(files_after_a_start(), 1);
+}
+
+#[test]
+fn a_span_that_lost_its_end_is_not_taken_up_again() {
+    let sandbox = Sandbox::new();
+    let agent = agent(&sandbox);
+    for (start, turn) in [(0, "a"), (9000, "b")] {
+        agent.prompt(start, turn);
+        agent.hook(start + 2, "SubagentStart", json!({"agent_id": "helper"}));
+        agent.stop(start + 3, turn);
+    }
+    agent.hook(9010, "SubagentStop", json!({"agent_id": "helper"}));
+    assert_eq!(stats(&sandbox, &[])["time"]["tools_ms"], 8000);
+}
+
+#[test]
+fn an_agent_that_died_with_its_client_does_not_run_until_the_resume() {
+    let sandbox = Sandbox::new();
+    let agent = agent(&sandbox);
+    agent.prompt(0, "a");
+    let launch = json!({"tool_name": "Agent", "tool_use_id": "c", "duration_ms": 1000, "tool_response": {"isAsync": true}});
+    agent.hook(2, "PostToolUse", launch);
+    agent.stop(3, "a");
+    let news = "<task-notification><tool-use-id>c</tool-use-id><status>stopped</status>";
+    agent.hook(50_000, "UserPromptSubmit", json!({"prompt_id": "b", "prompt": news}));
+    agent.stop(50_001, "b");
+    assert_eq!(stats(&sandbox, &[])["waiting_ms"], 4000);
+}
+
+#[test]
+fn a_dialog_in_a_subagent_is_no_part_of_the_agents_call() {
+    let sandbox = Sandbox::new();
+    sandbox.settings("TOOL_TIMING=on");
+    let agent = agent(&sandbox);
+    agent.prompt(0, "a");
+    let mut outer = json!({"prompt_id": "a", "tool_name": "Agent", "tool_use_id": "outer"});
+    let mut inner = bash_call("a", "inner", "ls");
+    inner["agent_id"] = "helper".into();
+    agent.hook(0, "PreToolUse", outer.clone());
+    agent.hook(1, "PreToolUse", inner.clone());
+    agent.hook(1, "PermissionRequest", inner.clone());
+    (inner["duration_ms"], outer["duration_ms"]) = (1000.into(), 700_000.into());
+    agent.hook(602, "PostToolUse", inner);
+    assert_eq!(agent.note(700, "PostToolUse", outer), "That Agent call took 1m40s.");
+    assert_eq!(stats(&sandbox, &[])["by_tool"][0]["total_ms"], 100_000);
+}
+
+#[test]
+fn a_projects_rules_follow_the_agent_out_of_its_directory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("private/.claude/claude-timestamp.conf", "HISTORY=off\nCOMMAND_MEMORY=off");
+    let project = sandbox.path("private");
+    let sandbox = sandbox.with_env("CLAUDE_PROJECT_DIR", project.to_str().unwrap());
+    agent(&sandbox).prompt(0, "a");
+    agent(&sandbox).bash(1, 9, "a", "cargo doc");
+    assert!(stats(&sandbox, &[])["sessions"] == 0 && !is_stored(&sandbox, "cargo doc"));
+}
+
+#[test]
+fn a_queued_prompt_neither_repeats_a_break_nor_hides_it() {
+    let sandbox = Sandbox::new();
+    let agent = agent(&sandbox);
+    agent.prompt(0, "a");
+    agent.stop(0, "a");
+    assert!(
+        agent.prompt(7200, "b").contains("break") && !agent.prompt(7203, "b").contains("break")
+    );
+    assert!(agent.message(7204, "b").starts_with("-- 2h later --"));
+}
+
+#[test]
+fn the_status_line_learns_of_esc_from_the_client() {
+    let sandbox = Sandbox::new().with_env("CLAUDE_PID", &std::process::id().to_string());
+    agent(&sandbox).prompt(0, "a");
+    agent(&sandbox).hook(1, "PreToolUse", bash_call("a", "c", "cargo test"));
+    let status =
+        json!({"sessionId": "one", "status": "idle", "statusUpdatedAt": crate::agent::T0 + 5000});
+    sandbox.write(&format!(".claude/sessions/{}.json", std::process::id()), status.to_string());
+    assert_eq!(
+        Outcome::of(&mut at(&sandbox, 600, &["statusline"])).success(),
+        "⏱ session 10m00s\n"
+    );
+}
+
+#[test]
+fn a_codex_check_whose_exit_code_was_not_seen_has_not_passed() {
+    let sandbox = Sandbox::new();
+    for (seconds, event) in [(0, "UserPromptSubmit"), (1, "PreToolUse"), (9, "PostToolUse")] {
+        let mut fields = bash_call("a", "c", "cargo test");
+        fields["turn_id"] = "a".into();
+        let mut hook = at(&sandbox, seconds, &["hook", "--client", "codex"]);
+        Outcome::fed(&mut hook, agent(&sandbox).payload(event, fields)).success();
+    }
+    let session = Outcome::of(&mut at(&sandbox, 10, &["session", "--json"])).json();
+    assert_eq!(session["checks"][0]["outcome"], "unverified");
 }

@@ -4,14 +4,12 @@ use std::io::Write;
 use std::path::Path;
 
 use color_eyre::Result;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::payload::Payload;
 use super::transcript::Transcript;
 use super::{Claude, tool_hooks, tools};
 use crate::clients::{Client, reply};
-use crate::id::Id;
 use crate::report::text::WIDTH;
 use crate::report::{self, Detail};
 use crate::session::{self, Caller, Live, Start, Tails};
@@ -24,13 +22,6 @@ use crate::{SECOND, library, marker};
 pub const SKILL: &str = "timestamps:time-awareness";
 const NARROWEST_PANE: usize = 20;
 
-#[derive(Default, Serialize, Deserialize)]
-struct Own {
-    tails: Tails<Transcript>,
-    /// The last turn that a payload named. A prompt typed during it carries its id too.
-    turn: Option<Id>,
-}
-
 pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
     let payload: Payload = json::payload(input)?;
     let event = &*payload.hook_event_name;
@@ -42,11 +33,18 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
         return Ok(None);
     }
     let cwd = payload.cwd.as_deref().map_or(env.cwd.as_path(), Path::new);
-    let settings = Settings::load(env, cwd);
+    // The session stays in its project, and under that project's rules, wherever the agent goes.
+    let settings = Settings::load(env, env.path("CLAUDE_PROJECT_DIR").as_deref().unwrap_or(cwd));
     match event {
         "SessionStart" => session::facts::update(env, &settings, &entrypoint),
         "ModuleTick" if !settings.on(Key::Live) => return Ok(None),
         "ModuleReport" => return pane(env, &settings, &payload).map(Some),
+        // The module's calls lack that variable, so they only add to what a hook has begun.
+        "ModuleTick" | "ModuleTurnAborted"
+            if !session::is_known(env, Header::key_of(Claude.name(), &payload.session_id)) =>
+        {
+            return Ok(None);
+        }
         _ => {}
     }
     let process = env.var("CLAUDE_PID").and_then(|number| number.parse().ok());
@@ -62,15 +60,11 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
     if !event.starts_with("Module") {
         live.set_unattended(unattended);
     }
-    let mut own: Own = live.own();
     if let Some(path) = payload.transcript() {
-        let running = own.turn.filter(|_| event != "SessionStart");
-        own.tails.follow(&mut live, path, |reader| {
-            running.into_iter().for_each(|turn| reader.enter(turn))
-        });
+        let mut tails: Tails<Transcript> = live.own();
+        tails.follow(&mut live, path);
+        live.keep(&tails);
     }
-    own.turn = payload.turn().filter(|_| !event.starts_with("Session")).or(own.turn);
-    live.keep(&own);
 
     let color = env.color_choice().unwrap_or(entrypoint == "cli");
     let footer = (event == "ModuleTick").then(|| live.footer()).flatten();

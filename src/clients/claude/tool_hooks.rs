@@ -25,7 +25,7 @@ pub fn handle(live: &mut Live, payload: &Payload) -> Option<Map<String, Value>> 
     }
     match (payload.turn(), payload.agent_id.as_deref()) {
         (Some(turn), _) => live.working(turn),
-        (_, Some(agent)) => live.open_span(SpanKind::Subagent, agent),
+        (_, Some(agent)) => live.extend_span(SpanKind::Subagent, agent),
         _ => {}
     }
     let limit_in = |variable, default| {

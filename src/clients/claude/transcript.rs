@@ -6,7 +6,7 @@ use super::calls::Calls;
 use super::records::{HEAD, KNOWN, Message, Record};
 use super::tools;
 use crate::id::Id;
-use crate::timeline::{Ending, Outcome, SpanKind, What};
+use crate::timeline::{Ending, SpanKind, What};
 use crate::transcript::json::{self, Word};
 use crate::transcript::{Damaged, Origin, Reader, Sink};
 use crate::{MINUTE, Ms, SECOND};
@@ -18,8 +18,8 @@ const NOT_PROMPTS: [&str; 4] =
 const SIDE_QUERIES: [&str; 3] = ["aprompt_suggestion", "acompact", "aside_question"];
 /// Work that follows a stop this closely goes on with the same turn.
 const CONTINUATION: Ms = 5 * SECOND;
-/// A resumed session reports the work that died with it, long after the fact.
-const LATE_NEWS: Ms = 10 * MINUTE;
+/// What follows a record this much later is no reaction to it.
+const UNRELATED: Ms = 10 * MINUTE;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Transcript {
@@ -43,6 +43,8 @@ struct Turn {
     ended: Option<(Ms, Ending)>,
     message: Option<Id>,
     named_model: bool,
+    /// Its last record is a text, which in older versions is all that marks its end.
+    replied: bool,
     /// Its start, until the client has said how long it counts the turn to be.
     uncounted_since: Option<Ms>,
 }
@@ -79,18 +81,6 @@ impl Reader for Transcript {
 }
 
 impl Transcript {
-    /// Makes `id` the running turn.
-    pub fn enter(&mut self, id: Id) {
-        self.turn = Some(Turn {
-            id,
-            ended: None,
-            message: None,
-            named_model: false,
-            uncounted_since: None,
-        });
-        (self.woken, self.attempt) = (None, None);
-    }
-
     fn take(&mut self, record: &Record, sink: &mut Sink) {
         let Some(at) = record.timestamp.map(|instant| instant.0) else { return };
         // Written on resume, for a call that died with the client.
@@ -108,7 +98,7 @@ impl Transcript {
             ("system", _) if !in_subagent => self.system(record, at, sink),
             ("progress", _) => self.progress(record, at, sink),
             ("queue-operation", _) => {
-                self.notice(record.content.map_or("", |text| text.head(HEAD)), at, sink)
+                notice(record.content.map_or("", |text| text.head(HEAD)), at, sink)
             }
             ("call-started", _) => {
                 if let Some(call) = record.tool_use_id.as_ref().map(Word::id) {
@@ -125,7 +115,7 @@ impl Transcript {
             return;
         }
         let text = message.content.head();
-        self.notice(text, at, sink);
+        notice(text, at, sink);
         let is_aside = record.is_meta == Some(true)
             || record.is_compact_summary == Some(true)
             || NOT_PROMPTS.iter().any(|tag| text.starts_with(tag));
@@ -172,7 +162,10 @@ impl Transcript {
         match message.stop_reason.as_deref() {
             _ if message.content.has("tool_use") => {}
             Some("end_turn" | "stop_sequence" | "refusal") => self.end(Ending::Stop, at, sink),
-            None if message.content.has("text") => sink.emit(at, What::Replied { turn }),
+            None if message.content.has("text") => {
+                self.turn.iter_mut().for_each(|turn| turn.replied = true);
+                sink.emit(at, What::Replied { turn });
+            }
             _ => {}
         }
     }
@@ -218,8 +211,11 @@ impl Transcript {
             }
             (Some("compact_boundary"), running) => {
                 let measured = record.compact_metadata.as_ref().and_then(|about| about.duration_ms);
-                let since_last_work =
-                    running.map(|_| self.last_at).filter(|last| at - last < LATE_NEWS);
+                let since_last_work = running
+                    .and(self.turn)
+                    .filter(|turn| !turn.replied)
+                    .map(|_| self.last_at)
+                    .filter(|last| at - last < UNRELATED);
                 if let Some(from) = measured.map(|ms| at - ms.0).or(since_last_work) {
                     sink.span(SpanKind::Compaction, from, at);
                 }
@@ -298,22 +294,21 @@ impl Transcript {
         message.content.has("tool_result")
     }
 
-    fn notice(&self, text: &str, at: Ms, sink: &mut Sink) {
-        match tools::finished_work(text) {
-            Some(What::CallFinished { outcome: Outcome::Interrupted, .. })
-                if at - self.last_at > LATE_NEWS => {}
-            Some(finished) => sink.emit(at, finished),
-            None => {}
-        }
-    }
-
     fn running(&self) -> Option<Id> {
         self.turn.filter(|turn| turn.ended.is_none()).map(|turn| turn.id)
     }
 
     fn begin(&mut self, turn: Id, record: &Record, at: Ms, sink: &mut Sink) {
-        self.enter(turn);
-        self.turn.iter_mut().for_each(|turn| turn.uncounted_since = Some(at));
+        let uncounted_since = Some(at);
+        self.turn = Some(Turn {
+            id: turn,
+            ended: None,
+            message: None,
+            named_model: false,
+            replied: false,
+            uncounted_since,
+        });
+        (self.woken, self.attempt) = (None, None);
         self.calls.clear();
         (self.last_at, self.last_was_result) = (at, false);
         sink.emit(at, What::Prompt { turn });
@@ -331,13 +326,13 @@ impl Transcript {
         at: Ms,
         sink: &mut Sink,
     ) -> Option<&mut Turn> {
-        let woken = self.woken.take().filter(|&woken| (0..LATE_NEWS).contains(&(at - woken)));
+        let woken = self.woken.take().filter(|&woken| (0..UNRELATED).contains(&(at - woken)));
         let goes_on = self.turn.is_some_and(|turn| match turn.ended {
             Some((end, _)) => {
                 woken.unwrap_or(at) - end < CONTINUATION
                     || (message.is_some() && message == turn.message)
             }
-            None => true,
+            None => !turn.replied || woken.is_none_or(|woken| woken - self.last_at < CONTINUATION),
         });
         if !goes_on {
             // A fork may begin with copies of replies whose prompt it left behind.
@@ -346,7 +341,7 @@ impl Transcript {
         }
         (self.last_at, self.last_was_result) = (at, false);
         let turn = self.turn.as_mut()?;
-        turn.ended = None;
+        (turn.ended, turn.replied) = (None, false);
         sink.emit(at, What::Working { turn: turn.id });
         Some(turn)
     }
@@ -362,4 +357,10 @@ impl Transcript {
 
 fn id_of(record: &Record, at: Ms) -> Id {
     record.uuid.as_ref().map_or_else(|| Id::default().with_number(at), Word::id)
+}
+
+fn notice(text: &str, at: Ms, sink: &mut Sink) {
+    if let Some(finished) = tools::finished_work(text) {
+        sink.emit(at, finished);
+    }
 }

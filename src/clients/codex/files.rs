@@ -11,7 +11,7 @@ use crate::clients::Client;
 use crate::session::Presence;
 use crate::system::{Env, files};
 use crate::timeline::What;
-use crate::transcript::{Cursor, Sink};
+use crate::transcript::{Cursor, FIRST_LOOK};
 
 const MOST_LOOKED_AT: usize = 100;
 
@@ -46,9 +46,7 @@ pub fn previous_session(env: &Env, cwd: &Path, session: &str) -> Option<Ms> {
 /// No hook fires when an API error ends a turn.
 pub fn presence(env: &Env, session: &str) -> Option<(Presence, Ms)> {
     let path = rollouts(env).find(|path| is_of(path, session))?;
-    let events = Cursor::default()
-        .follow(&path, &mut Rollout::default(), &mut Sink::new(None), |_| {})
-        .ok()?;
+    let events = Cursor::default().follow(&path, &mut Rollout::default(), FIRST_LOOK).ok()?;
     let last = events
         .iter()
         .rfind(|event| matches!(event.what, What::Working { .. } | What::TurnEnded { .. }))?;

@@ -13,7 +13,7 @@ use crate::marker;
 use crate::session::{self, Caller, Ended, Issued, Live, Start, Tails};
 use crate::settings::Settings;
 use crate::system::{Env, platform};
-use crate::timeline::{CallEvidence, Ending, Outcome, SpanKind, ToolKind, What};
+use crate::timeline::{CallEvidence, Ending, Outcome, SpanKind, Tool, ToolKind, What};
 use crate::transcript::json::{self, Raw, Word};
 
 #[derive(Default, Deserialize)]
@@ -61,11 +61,7 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
     live.set_process(parent.filter(|_| std::mem::replace(&mut own.parent, parent) == parent));
 
     if let Some(path) = payload.transcript_path.as_deref().map(Path::new) {
-        let in_turn = event.contains("Tool") || matches!(event, "Stop" | "Interrupt");
-        let (turn, now) = (payload.turn_id.as_ref().filter(|_| in_turn).map(Word::id), live.now);
-        let reader = own.tails.follow(&mut live, path, |reader| {
-            turn.into_iter().for_each(|turn| reader.enter(turn, now))
-        });
+        let reader = own.tails.follow(&mut live, path);
         if payload.agent_id.is_none() {
             live.set_unattended(reader.is_unattended());
         }
@@ -78,7 +74,7 @@ pub fn answer(input: &[u8], env: &Env) -> Result<Option<Value>> {
         }
     }
     if let Some(path) = payload.agent_transcript_path.as_deref() {
-        own.tails.follow(&mut live, Path::new(path), |_| {});
+        own.tails.follow(&mut live, Path::new(path));
     }
     live.keep(&own);
     handle(&mut live, &payload, cwd);
@@ -147,6 +143,8 @@ fn tool(live: &mut Live, payload: &Payload) -> Option<()> {
     live.issue(call, issued);
     if &*payload.hook_event_name == "PostToolUse" {
         if live.evidence(call).is_some_and(CallEvidence::is_open) {
+            // Only the rollout has the exit code.
+            live.record(What::CallIssued { call, tool: Tool { piped: true, ..Tool::default() } });
             live.end_call(call, Ended { outcome: Outcome::Ok, started: None });
         }
         live.describe_call(call, &name);

@@ -86,11 +86,6 @@ impl Rollout {
         self.thread.is_some_and(|thread| thread.unattended)
     }
 
-    /// Makes `id` the running turn.
-    pub fn enter(&mut self, id: Id, start: Ms) {
-        self.task = Some(Task { id, start, is_turn: true });
-    }
-
     /// Only the first header is the file's own.
     fn header(&mut self, meta: &Payload, at: Ms) {
         if self.thread.is_some() {

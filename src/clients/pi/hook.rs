@@ -131,7 +131,7 @@ fn start(live: &mut Live, Payload { event, ctx, runtime }: &Payload) -> Option<S
     let start = match (&*event.reason, file.filter(|file| file.exists())) {
         ("reload", _) => return None,
         (_, Some(file)) => {
-            Tails::<Transcript>::default().follow(live, file, |_| {});
+            Tails::<Transcript>::default().follow(live, file);
             Start::Resumed { last_activity: None }
         }
         ("startup", None) => Start::New { previous: file.and_then(session::newest_sibling) },
@@ -174,7 +174,9 @@ impl Run {
             }
             "ui_prompt_start" => {
                 self.dialogs += 1;
-                live.open_span(SpanKind::Dialog, DIALOG);
+                if self.dialogs == 1 {
+                    live.open_span(SpanKind::Dialog, DIALOG);
+                }
             }
             "ui_prompt_end" => {
                 (self.dialogs, self.answered) = (self.dialogs.checked_sub(1)?, live.now);
