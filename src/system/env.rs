@@ -29,7 +29,8 @@ impl Env {
     pub fn of_process() -> Self {
         Self {
             fixed: None,
-            home: std::env::home_dir(),
+            // A lookup in the user database would load libraries, which a static binary must not.
+            home: std::env::var_os(platform::HOME_VARIABLE).map(PathBuf::from),
             cwd: std::env::current_dir().unwrap_or_default(),
         }
     }

@@ -13,22 +13,20 @@ mod native {
 
     use crate::Ms;
 
+    pub const HOME_VARIABLE: &str = "HOME";
     pub const DATA_HOME_VARIABLE: &str = "XDG_DATA_HOME";
 
     /// Time awake since boot, comparable between processes.
-    #[cfg(not(target_os = "macos"))]
     pub fn monotonic_ms() -> Option<Ms> {
-        let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
-        Some(time.tv_sec * 1000 + time.tv_nsec / 1_000_000)
-    }
-
-    /// On macOS it is the uptime clock, not the monotonic one, that stops during sleep.
-    #[cfg(target_os = "macos")]
-    pub fn monotonic_ms() -> Option<Ms> {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // On macOS it is the uptime clock, not the monotonic one, that stops during sleep.
+        #[cfg(not(target_os = "macos"))]
+        use libc::CLOCK_MONOTONIC as AWAKE;
+        #[cfg(target_os = "macos")]
+        use libc::CLOCK_UPTIME_RAW as AWAKE;
+        let mut time = libc::timespec::default();
         // SAFETY: the pointer is to a live `timespec`, which is all that the call writes.
-        let status = unsafe { libc::clock_gettime(libc::CLOCK_UPTIME_RAW, &mut time) };
-        (status == 0).then(|| time.tv_sec * 1000 + time.tv_nsec / 1_000_000)
+        let status = unsafe { libc::clock_gettime(AWAKE, &mut time) };
+        (status == 0).then(|| time.tv_sec as Ms * 1000 + time.tv_nsec as Ms / 1_000_000)
     }
 
     pub fn is_mine(metadata: &Metadata) -> bool {
@@ -101,6 +99,7 @@ mod native {
 
     use crate::Ms;
 
+    pub const HOME_VARIABLE: &str = "USERPROFILE";
     pub const DATA_HOME_VARIABLE: &str = "LOCALAPPDATA";
 
     /// Without a clock that processes share, durations follow the wall clock.

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
 use super::Damaged;
+pub use super::skim::parse;
 use crate::Ms;
 use crate::id::Id;
 
@@ -24,9 +24,9 @@ pub fn record<'a, T: Deserialize<'a>>(
     if !line.starts_with(b"{") {
         return Err(Damaged);
     }
-    serde_json::from_slice(line).map(Some).or_else(|_| {
+    parse(line).map(Some).or_else(|_| {
         serde_json::from_slice::<IgnoredAny>(line).map_err(|_| Damaged)?;
-        let kind = serde_json::from_slice::<Kind>(line).ok();
+        let kind = parse::<Kind>(line).ok();
         let kind =
             kind.and_then(|kind| kind.payload.and_then(|inner| inner.r#type).or(kind.r#type));
         if kind.is_some_and(|kind| known.contains(&&*kind)) { Err(Damaged) } else { Ok(None) }
@@ -35,38 +35,41 @@ pub fn record<'a, T: Deserialize<'a>>(
 
 /// A hook's input. The error quotes none of it, since it goes to a log.
 pub fn payload<'a, T: Deserialize<'a>>(input: &'a [u8]) -> color_eyre::Result<T> {
-    serde_json::from_slice(input).map_err(|error| {
-        let (kind, column) = (error.classify(), error.column());
-        color_eyre::eyre::eyre!(
-            "a hook's payload could not be read ({kind:?} error at column {column})"
-        )
+    parse(input).or_else(|_| {
+        color_eyre::eyre::bail!("a hook's payload was not the JSON that its client sends")
     })
 }
 
-/// Any value, still as JSON text.
+/// Any value, still as JSON text. Only [`parse`] can make one.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(transparent)]
-pub struct Raw<'a>(#[serde(borrow)] &'a RawValue);
+pub struct Raw<'a>(pub &'a [u8]);
+
+/// Up to the first byte that is no part of a whole character.
+fn valid(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes)
+        .or_else(|error| str::from_utf8(&bytes[..error.valid_up_to()]))
+        .unwrap_or_default()
+}
 
 impl<'a> Raw<'a> {
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        serde_json::from_str(self.0.get()).ok()
+        parse(self.0).ok()
     }
 
     pub fn json(self) -> &'a str {
-        self.0.get()
+        valid(self.0)
     }
 
     /// The first `length` bytes or so, less a string's opening quote. Escapes are still in it.
     pub fn head(self, length: usize) -> &'a str {
-        let json = self.0.get();
-        let text = json.strip_prefix('"').unwrap_or(json);
-        &text[..text.floor_char_boundary(length)]
+        let text = self.0.strip_prefix(b"\"").unwrap_or(self.0);
+        valid(&text[..length.min(text.len())])
     }
 
     pub fn tail(self, length: usize) -> &'a str {
-        let json = self.0.get();
-        &json[json.ceil_char_boundary(json.len().saturating_sub(length))..]
+        let tail = &self.0[self.0.len().saturating_sub(length)..];
+        tail.utf8_chunks().last().map_or("", |chunk| chunk.valid())
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod json;
 mod lines;
 mod sink;
+mod skim;
 #[cfg(test)]
 mod tests;
 

@@ -87,14 +87,18 @@ pub const HEAD: usize = 1500;
 /// A message's content, which is either one text or a list of blocks.
 #[derive(Default)]
 pub struct Content<'a> {
-    head: String,
+    text: Option<Raw<'a>>,
     pub blocks: Vec<Block<'a>>,
 }
 
 impl Content<'_> {
     /// How its first text begins.
     pub fn head(&self) -> &str {
-        self.blocks.iter().find_map(|block| block.text).map_or(&self.head, |text| text.head(HEAD))
+        self.blocks
+            .iter()
+            .find_map(|block| block.text)
+            .or(self.text)
+            .map_or("", |text| text.head(HEAD))
     }
 
     pub fn has(&self, kind: &str) -> bool {
@@ -112,17 +116,15 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
                 f.write_str("a text or a list of blocks")
             }
 
-            fn visit_bytes<E>(self, text: &[u8]) -> Result<Self::Value, E> {
-                let head = String::from_utf8_lossy(&text[..text.len().min(HEAD)]).into_owned();
-                Ok(Content { head, blocks: Vec::new() })
+            fn visit_borrowed_bytes<E>(self, json: &'de [u8]) -> Result<Self::Value, E> {
+                Ok(Content { text: Some(Raw(json)), blocks: Vec::new() })
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
                 let blocks = std::iter::from_fn(|| list.next_element().transpose());
-                Ok(Content { head: String::new(), blocks: blocks.collect::<Result<_, _>>()? })
+                Ok(Content { text: None, blocks: blocks.collect::<Result<_, _>>()? })
             }
         }
-        // As bytes, a text that JavaScript cut in the middle of an emoji is still readable.
-        deserializer.deserialize_bytes(TextOrBlocks)
+        deserializer.deserialize_seq(TextOrBlocks)
     }
 }

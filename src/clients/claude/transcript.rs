@@ -58,7 +58,7 @@ pub fn origin(line: &[u8]) -> Option<Origin> {
         message: serde::de::IgnoredAny,
         r#type: String,
     }
-    let Head { session_id, cwd, r#type, message: _message } = serde_json::from_slice(line).ok()?;
+    let Head { session_id, cwd, r#type, message: _message } = json::parse(line).ok()?;
     matches!(&*r#type, "user" | "assistant")
         .then(|| Origin { session: session_id, cwd: cwd.unwrap_or_default() })
 }
@@ -259,7 +259,7 @@ impl Transcript {
         let is_prompt =
             is_user && !message.content.has("tool_result") && record.is_meta != Some(true);
         if is_prompt {
-            self.is_warm_up = message.content.head() == "Warmup";
+            self.is_warm_up = message.content.head().trim_end_matches('"') == "Warmup";
             self.subagent_since = None;
         }
         let agent = record.agent_id.as_deref().unwrap_or_default();

@@ -39,7 +39,7 @@ struct Task {
 }
 
 pub fn origin(line: &[u8]) -> Option<Origin> {
-    let Record { r#type, payload: meta, .. } = serde_json::from_slice(line).ok()?;
+    let Record { r#type, payload: meta, .. } = json::parse(line).ok()?;
     let parent =
         meta.source.and_then(|source| between(source.json(), "\"parent_thread_id\":\"", "\""));
     let session = meta.session_id.as_deref().or(parent).or(meta.id.as_deref())?.to_owned();

@@ -85,7 +85,7 @@ pub fn origin(line: &[u8]) -> Option<Origin> {
         id: String,
         cwd: std::path::PathBuf,
     }
-    let head: Head = serde_json::from_slice(line).ok()?;
+    let head: Head = json::parse(line).ok()?;
     (head.r#type == "session").then_some(Origin { session: head.id, cwd: head.cwd })
 }
 
