@@ -154,6 +154,11 @@ impl Salt {
         Ok(bytes.map(|bytes| Self(Id::of(bytes.trim_ascii()))))
     }
 
+    /// The tag of the project that `env` is in, if anything has been stored.
+    pub fn place_of(env: &Env) -> Option<Id> {
+        Some(Self::existing(&DataDir::locate(env).ok()?)?.tag(Project::at(env, &env.cwd).id))
+    }
+
     pub fn tag(self, project_id: Id) -> Id {
         self.0.with(project_id.0.to_le_bytes())
     }

@@ -9,7 +9,7 @@ use super::reporting;
 use crate::commands::checks;
 use crate::format::{count, duration};
 use crate::library::{Borrow, Origin};
-use crate::project::Project;
+use crate::project::Salt;
 use crate::report::{Detail, UsualTurn, text, wording};
 use crate::session::snapshot;
 use crate::settings::Key;
@@ -56,9 +56,7 @@ pub fn run(view: View, args: &Args, env: &Env) -> Result<ExitCode> {
     if args.json {
         let instants: Vec<_> = detail.checks.iter().map(|check| check.at).collect();
         // Another project's files say nothing about this session's checks.
-        let is_here = |project: &Project| project.id == Project::at(env, &env.cwd).id;
-        let comparable =
-            !instants.is_empty() && session.header.project.as_ref().is_some_and(is_here);
+        let comparable = !instants.is_empty() && session.header.place == Salt::place_of(env);
         let changed = comparable.then(|| checks::changed_since(&env.cwd, &instants)).flatten();
         return reporting::print_json(&detail.json(
             &usual,

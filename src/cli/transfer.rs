@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 
@@ -17,8 +16,6 @@ use crate::report::wording;
 use crate::settings::{Key, Settings};
 use crate::system::Env;
 use crate::system::files::DataDir;
-
-const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ssh workstation timestamps export | timestamps import -")]
@@ -52,7 +49,7 @@ pub fn import(args: &Args, env: &Env) -> Result<ExitCode> {
     }
     let inputs = args.files.iter().map(|path| open(path, env)).collect::<Result<Vec<_>>>()?;
     let explain = |error| history::explain(error, env);
-    let store = Store::open(&DataDir::locate(env)?, Access::Write(PATIENCE)).map_err(explain)?;
+    let store = Store::open(&DataDir::locate(env)?, Access::MUST_WRITE).map_err(explain)?;
     let (mut imported, mut problems) = (Imported::default(), Vec::new());
     store.begin().map_err(explain)?;
     for (name, input) in inputs {

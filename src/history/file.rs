@@ -27,6 +27,11 @@ pub enum Access {
     Write(Duration),
 }
 
+impl Access {
+    /// For a command that has no use without it.
+    pub const MUST_WRITE: Self = Self::Write(Duration::from_secs(60));
+}
+
 /// A stored value that cannot be decoded.
 #[derive(Debug)]
 pub struct Damage;

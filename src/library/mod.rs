@@ -2,6 +2,7 @@
 
 mod find;
 mod index;
+mod keeper;
 mod open;
 
 use std::collections::HashMap;
@@ -12,7 +13,7 @@ use color_eyre::eyre::{Report, Result, eyre};
 use rayon::prelude::*;
 
 pub use find::glance;
-pub use open::Keeper;
+pub use keeper::Keeper;
 
 use self::index::Index;
 use crate::Ms;
@@ -130,9 +131,22 @@ impl Library {
         add: impl Fn(&mut A, &Session) + Sync + Send,
         merge: impl Fn(A, A) -> A + Sync + Send,
     ) -> Result<A> {
+        self.fold_in(period, None, new, add, merge)
+    }
+
+    /// The same, but with a `place` only the sessions of that project.
+    pub fn fold_in<A: Send>(
+        &self,
+        period: Interval,
+        place: Option<Id>,
+        new: impl Fn() -> A + Sync + Send,
+        add: impl Fn(&mut A, &Session) + Sync + Send,
+        merge: impl Fn(A, A) -> A + Sync + Send,
+    ) -> Result<A> {
         let touches = |first: Ms, last: Ms| first < period.to && last >= period.from;
+        let is_there = |other: Option<Id>| place.is_none() || place == other;
         let take = |sum: &mut A, session: &Session| {
-            if touches(session.span.from, session.span.to) {
+            if touches(session.span.from, session.span.to) && is_there(session.header.place) {
                 add(sum, session);
             }
         };
@@ -144,7 +158,7 @@ impl Library {
                 return Ok(sum);
             }
         };
-        let entries = stored.index.entries.iter();
+        let entries = stored.index.entries.iter().filter(|entry| is_there(entry.place));
         let keys = entries.filter(|entry| {
             touches(entry.first, entry.last) || stored.running.contains_key(&entry.key)
         });
@@ -168,6 +182,14 @@ impl Library {
                 Ok(sessions.iter().find(|session| session.key() == key).cloned())
             }
             Shelf::Stored(stored) => stored.session(key).map_err(|error| stored.explain(error)),
+        }
+    }
+
+    /// Writes every session as JSON Lines.
+    pub fn export(&self, output: impl std::io::Write) -> Result<()> {
+        match &self.shelf {
+            Shelf::Stored(stored) => history::transfer::export(&locked(&stored.store), output),
+            Shelf::Given(_) => Ok(()),
         }
     }
 }

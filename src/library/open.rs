@@ -8,27 +8,21 @@ use std::time::Duration;
 use color_eyre::eyre::{Report, Result, bail};
 
 use super::index::Index;
+use super::keeper::forget;
 use super::{Borrow, Library, Origin, Progress, Remarks, Shelf, Stored, locked};
 use crate::cli::WrongCall;
+use crate::clients;
 use crate::commands::Memory;
 use crate::history::backfill::{Backfill, Purpose, Skipped};
 use crate::history::{self, Access, Damage, Names, Reason, Store, TranscriptFile};
-use crate::id::Id;
 use crate::project::Salt;
 use crate::session::{self, journal};
 use crate::settings::{Key, Settings};
 use crate::system::Env;
 use crate::system::files::DataDir;
-use crate::{Ms, clients};
 
-/// A report soon does without the lock. A command that must write waits longer.
+/// A report soon does without the lock.
 const REPORT_PATIENCE: Duration = Duration::from_secs(2);
-const WRITER_PATIENCE: Duration = Duration::from_secs(60);
-
-/// The history, up to date, with no other process writing to it.
-pub struct Keeper {
-    pub library: Library,
-}
 
 pub(super) fn clients_transcripts(
     env: &Env,
@@ -124,7 +118,7 @@ impl Library {
         Ok(Self { shelf: Shelf::Stored(stored.into()), remarks })
     }
 
-    fn of_history(
+    pub(super) fn of_history(
         env: &Env,
         settings: &Settings,
         data: &DataDir,
@@ -195,7 +189,7 @@ impl Library {
         Ok(Self { shelf: Shelf::Stored(stored.into()), remarks })
     }
 
-    fn borrow_names(
+    pub(super) fn borrow_names(
         &mut self,
         settings: &Settings,
         borrow: Borrow,
@@ -245,72 +239,4 @@ fn take_journals(
         remarks.warnings.push(format!("Skipped {lines}, as a full disk leaves them; the rest is counted. The files stay in {folder}."));
     }
     Ok(taken)
-}
-
-/// A row of the plugin's goes with the session that replaced it, or it would come back.
-fn forget(
-    store: &Store,
-    index: &Index,
-    sessions: impl Iterator<Item = (Id, Ms)>,
-    reason: Reason,
-) -> Result<()> {
-    store.begin()?;
-    for (key, until) in sessions {
-        store.forget(key, until, reason)?;
-        index.rows_of(key).iter().try_for_each(|&row| store.forget(row, Ms::MAX, Reason::Asked))?;
-    }
-    let turns = store.forgotten_turns()?;
-    index.copiers_of(&turns).into_iter().try_for_each(|key| store.forget_copies(key, &turns))?;
-    store.commit()
-}
-
-impl Keeper {
-    pub fn open(
-        env: &Env,
-        settings: &Settings,
-        borrow: Borrow,
-        progress: &Progress,
-    ) -> Result<Self> {
-        let opened = Library::of_history(
-            env,
-            settings,
-            &DataDir::locate(env)?,
-            Access::Write(WRITER_PATIENCE),
-            progress,
-        );
-        let mut library = opened.map_err(|error| history::explain(error, env))?;
-        library.borrow_names(settings, borrow, progress)?;
-        Ok(Self { library })
-    }
-
-    /// Removes what began before `until` from these sessions, or with `None` from all, for good.
-    pub fn forget(&self, sessions: Option<&[Id]>, until: Ms) -> Result<()> {
-        let Shelf::Stored(stored) = &self.library.shelf else { return Ok(()) };
-        let store = locked(&stored.store);
-        let remove = || {
-            let keys = match sessions {
-                Some(keys) => keys.to_vec(),
-                None => {
-                    store.bar_backfill(until)?;
-                    store.begun_before(until)?
-                }
-            };
-            forget(&store, &stored.index, keys.iter().map(|&key| (key, until)), Reason::Asked)?;
-            store.scrub()?;
-            let is_gone = |key| keys.contains(&key) && !store.has(key).unwrap_or(true);
-            session::sweep(&DataDir::locate(&stored.env)?, is_gone);
-            Ok(())
-        };
-        remove().map_err(|error| history::explain(error, &stored.env))
-    }
-}
-
-impl Library {
-    /// Writes every session as JSON Lines.
-    pub fn export(&self, output: impl std::io::Write) -> Result<()> {
-        match &self.shelf {
-            Shelf::Stored(stored) => history::transfer::export(&locked(&stored.store), output),
-            Shelf::Given(_) => Ok(()),
-        }
-    }
 }

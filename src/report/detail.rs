@@ -56,7 +56,7 @@ pub struct ToolTime {
 }
 
 /// How long a project's finished turns have kept you waiting.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, Default, PartialEq, Serialize)]
 pub struct UsualTurn {
     pub count: u64,
     pub median_ms: Option<Ms>,
@@ -171,18 +171,15 @@ impl TurnRow {
 impl UsualTurn {
     /// From every session of the project that `header` names.
     pub fn in_project(library: &Library, header: &Header, idle_after: Option<Ms>) -> Result<Self> {
-        let id = |header: &Header| header.project.as_ref().map(|project| project.id);
+        let Some(place) = header.place else { return Ok(Self::default()) };
         let add = |waits: &mut Distribution, other: &Session| {
-            let same_place = header.place.is_some() && header.place == other.header.place;
-            let same_project = id(header).is_some() && id(header) == id(&other.header);
-            if same_place || same_project || header.key() == other.key() {
-                let segments = account(other, idle_after);
-                let finished = other.turns.iter().filter(|turn| turn.how == Ending::Stop);
-                finished.for_each(|turn| waits.add(Time::within(&segments, turn.span).waiting()));
-            }
+            let segments = account(other, idle_after);
+            let finished = other.turns.iter().filter(|turn| turn.how == Ending::Stop);
+            finished.for_each(|turn| waits.add(Time::within(&segments, turn.span).waiting()));
         };
-        let waits =
-            library.fold(Interval::ALWAYS, Distribution::default, add, Merge::merged)?.sorted();
+        let waits = library
+            .fold_in(Interval::ALWAYS, Some(place), Distribution::default, add, Merge::merged)?
+            .sorted();
         Ok(Self { count: waits.count(), median_ms: waits.median(), p90_ms: waits.percentile(90) })
     }
 }

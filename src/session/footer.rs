@@ -5,7 +5,7 @@ use super::{Live, Presence, notes, recent};
 use crate::commands::Memory;
 use crate::format::{duration, printable};
 use crate::id::Id;
-use crate::project::{Project, Salt};
+use crate::project::Salt;
 use crate::settings::{Key, Settings};
 use crate::system::Env;
 use crate::system::files::DataDir;
@@ -28,7 +28,7 @@ pub fn status_line(env: &Env, settings: &Settings, key: Option<Id>) -> Option<St
     let mut state = match key {
         Some(key) => State::peek(&data, key)?,
         None => {
-            let place = Salt::existing(&data)?.tag(Project::at(env, &env.cwd).id);
+            let place = Salt::place_of(env)?;
             let running = |recent: recent::Recent| {
                 State::peek(&data, recent.session?).filter(|state| state.is_alive(now))
             };

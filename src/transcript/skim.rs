@@ -126,6 +126,15 @@ impl<'a> Deserializer<'a> for &mut Skim<'a> {
         visitor.visit_borrowed_bytes(self.value()?)
     }
 
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+        match self.value()? {
+            [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') => {
+                visitor.visit_borrowed_str(str::from_utf8(plain).map_err(Error::custom)?)
+            }
+            json => Skim { json, at: 0, depth: 0 }.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
             Some(b'n') => self.deserialize_any(visitor),
@@ -154,7 +163,7 @@ impl<'a> Deserializer<'a> for &mut Skim<'a> {
 
     forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string byte_buf unit
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char string byte_buf unit
         unit_struct newtype_struct tuple tuple_struct map enum identifier
     }
 }

@@ -9,7 +9,6 @@ use super::telemetry;
 use crate::doctor::Finding;
 use crate::install::skills::{self, Dialect};
 use crate::install::{self, Installer, Part};
-use crate::settings::Settings;
 use crate::system::{Env, platform};
 
 const EXTENSION: &str = "extensions/timestamps.ts";
@@ -69,8 +68,7 @@ impl Installer for Setup {
 
     fn next_steps(&self, env: &Env, _home: &Path) -> Vec<String> {
         let mut steps = vec!["Start Pi again, or type /reload in an open one.".to_owned()];
-        let telemetry = telemetry::command(env, &Settings::user(env), "");
-        if telemetry.is_ok_and(|status| status.contains("mode=on")) {
+        if telemetry::is_on(env) {
             steps.push("Local telemetry is on: counts and timings, in files that never leave this machine.".into());
             steps.push("To stop it: timestamps telemetry off".into());
         }

@@ -61,6 +61,10 @@ fn read(env: &Env) -> Result<(PathBuf, Document, Choice)> {
     Ok((path, document, Choice { on, level }))
 }
 
+pub fn is_on(env: &Env) -> bool {
+    read(env).is_ok_and(|(.., choice)| choice.on)
+}
+
 /// `/telemetry` with these words: shows the choice, or changes and saves it.
 pub fn command(env: &Env, settings: &Settings, words: &str) -> Result<String> {
     let (path, mut document, mut choice) = read(env)?;
