@@ -41,6 +41,16 @@ pub fn notes_of_the_next_session(rig: &Rig, client: &Terminal) {
     assert_like(&told, "Usually slow in this project: *slow.sh ~*s (4 runs)");
 }
 
+/// A turn, `/compact`, and another turn. The client shows `done` when it has compacted.
+pub fn note_after_compaction(rig: &Rig, client: &Terminal, done: &str, turns: &str) {
+    rig.ask(client, [], "Noted.");
+    client.enter("/compact");
+    client.wait_for(done);
+    rig.ask(client, [], "Still here.");
+    let note = format!("Conversation compacted. Session started *, {turns} so far");
+    assert_like(&rig.mock.latest(), &note);
+}
+
 /// The first turn of a session that is resumed hours later.
 pub fn note_of_a_resumed_session(rig: &Rig, client: &Terminal) {
     rig.mock.script([say("Welcome back.")]);

@@ -21,11 +21,7 @@ fn notes_reach_the_model_and_not_the_screen() {
 fn a_compacted_and_a_resumed_conversation_are_told_their_past() {
     let rig = set_up("");
     let claude = start(&rig);
-    rig.ask(&claude, [], "Noted.");
-    claude.enter("/compact");
-    claude.wait_for("Compacted");
-    rig.ask(&claude, [], "Still here.");
-    assert_like(&rig.mock.latest(), "Conversation compacted. Session started *, 1 turn so far");
+    scenarios::note_after_compaction(&rig, &claude, "Compacted", "1 turn");
     exit(claude);
 
     rig.backdate(".claude/projects");

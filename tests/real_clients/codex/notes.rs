@@ -1,7 +1,7 @@
 //! What the model is told.
 
 use super::{command, open, open_and_trust, quit, set_up, start};
-use crate::rig::{Chat, assert_like, hours_later};
+use crate::rig::hours_later;
 use crate::scenarios::{self, EAGER};
 
 #[test]
@@ -19,12 +19,8 @@ fn notes_reach_the_model_and_not_the_screen() {
 fn a_compacted_and_a_resumed_conversation_are_told_their_past() {
     let rig = set_up("");
     let codex = start(&rig);
-    rig.ask(&codex, [], "Noted.");
-    codex.enter("/compact");
-    codex.wait_for("Context compacted");
-    rig.ask(&codex, [], "Still here.");
     // Codex tells of the compaction only once the next turn has begun.
-    assert_like(&rig.mock.latest(), "Conversation compacted. Session started *, 2 turns so far");
+    scenarios::note_after_compaction(&rig, &codex, "Context compacted", "2 turns");
     quit(codex);
     assert_eq!(rig.endings(), ["stop", "stop"]);
 

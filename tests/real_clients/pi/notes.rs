@@ -2,7 +2,7 @@
 
 use super::{CURRENT, OLDEST, command, open, quit, set_up, start, version};
 use crate::mock::Step;
-use crate::rig::{Chat, assert_like, hours_later};
+use crate::rig::{assert_like, hours_later};
 use crate::scenarios::{self, EAGER};
 
 #[test]
@@ -31,11 +31,7 @@ fn notes_reach_the_model_without_changing_earlier_messages() {
 fn a_compacted_and_a_resumed_conversation_are_told_their_past() {
     let rig = set_up("");
     let pi = start(&rig);
-    rig.ask(&pi, [], "Noted.");
-    pi.enter("/compact");
-    pi.wait_for("Compacted from");
-    rig.ask(&pi, [], "Still here.");
-    assert_like(&rig.mock.latest(), "Conversation compacted. Session started *, 1 turn so far");
+    scenarios::note_after_compaction(&rig, &pi, "Compacted from", "1 turn");
     quit(pi);
 
     rig.backdate(".pi/agent/sessions");
