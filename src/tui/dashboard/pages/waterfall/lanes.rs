@@ -11,6 +11,8 @@ use crate::tui::dashboard::widgets::charts;
 use crate::tui::{text, theme};
 use crate::{Ms, SECOND};
 
+const NARROWEST_MARKS: usize = 14;
+
 pub struct Lane {
     pub id: Id,
     pub label: String,
@@ -142,21 +144,30 @@ impl Lane {
             let block = bucket.map_or(Span::styled("┄", charts::style(Bucket::Tools)), |b| {
                 charts::blocks(b, 1)
             });
-            cells[from..to].fill(Some(block));
+            if 2 * interval.length() * width as Ms >= self.full {
+                cells[from..to].fill(Some(block));
+            }
             let nearest = cells.get_mut(from.min(width.saturating_sub(1)));
             if let Some((cell @ None, bucket)) = nearest.zip(bucket) {
                 *cell = Some(Span::styled("▎", charts::style(bucket)));
             }
         }
-        // The marks go after the bar, else before it, else over its end.
-        let marks = text::clip(self.marks.clone(), width.saturating_sub(2));
-        let needed = if marks.width() == 0 { 0 } else { marks.width() + 2 };
         let first = cells.iter().position(Option::is_some).unwrap_or(0);
         let after = cells.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        // The marks go beside the bar, or else in its middle: both of its ends must show.
+        let beside = first.max(width - after);
+        let room = if beside >= NARROWEST_MARKS {
+            beside
+        } else {
+            beside.max((after - first).saturating_sub(2))
+        };
+        let marks = text::clip(self.marks.clone(), room.saturating_sub(2));
+        let needed = if marks.width() == 0 { 0 } else { marks.width() + 2 };
+        let middle = || (first + after - needed) / 2;
         let start = if after + needed <= width {
             after
         } else {
-            first.checked_sub(needed).unwrap_or(width - needed)
+            first.checked_sub(needed).unwrap_or_else(middle)
         };
         let mut spans: Vec<_> = cells.into_iter().map(|cell| cell.unwrap_or(" ".into())).collect();
         if needed > 0 {
@@ -166,5 +177,33 @@ impl Lane {
             );
         }
         spans.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_never_hide_an_end_of_their_bar() {
+        let track = |from, to| {
+            let (marks, pieces) = (
+                "stopped at its limit".into(),
+                vec![(Interval::new(from, to), Some(Bucket::Tools))],
+            );
+            let lane = Lane {
+                id: Id(0),
+                label: String::new(),
+                length: 0,
+                marks,
+                story: Line::default(),
+                full: 30,
+                pieces,
+            };
+            lane.track(30).to_string()
+        };
+        assert_eq!(track(0, 4), "▓▓▓▓ stopped at its limit     ");
+        assert_eq!(track(16, 28), " stopped at it… ▓▓▓▓▓▓▓▓▓▓▓▓  ");
+        assert_eq!(track(2, 28), "  ▓▓ stopped at its limit ▓▓  ");
     }
 }
