@@ -38,6 +38,9 @@ pub struct CallStats {
     /// For a tool, the command keys that it ran.
     #[serde(skip)]
     pub commands: Vec<(CompactString, Tally)>,
+    /// The calls that have no command key, such as chains, and the wait for them.
+    #[serde(skip)]
+    pub unkeyed: Tally,
 }
 
 #[derive(Default)]
@@ -58,6 +61,7 @@ impl Merge for Samples {
         self.sums.failed += other.sums.failed;
         self.sums.total += other.sums.total;
         self.sums.waited += other.sums.waited;
+        self.sums.unkeyed.absorb(other.sums.unkeyed);
         self.commands.absorb(other.commands);
         self.durations.absorb(other.durations);
     }
@@ -85,7 +89,11 @@ impl CallTable {
             }
             waited += wait.length() - shared;
         }
-        sums.waited += waited.min(call.duration);
+        waited = waited.min(call.duration);
+        sums.waited += waited;
+        if call.tool.key.is_none() {
+            sums.unkeyed.absorb(Tally { count: 1, total: waited });
+        }
         if let Some(key) = call.tool.key.as_ref().filter(|&key| key != name) {
             let run = Tally { count: 1, total: call.duration };
             commands.entry(key.clone()).or_default().absorb(run);
@@ -102,6 +110,7 @@ impl CallTable {
         sums.calls += tool.calls;
         sums.total += tool.total;
         sums.waited += tool.total;
+        sums.unkeyed.absorb(Tally { count: tool.calls, total: tool.total });
     }
 
     pub(super) fn close(self) -> Vec<CallStats> {

@@ -122,8 +122,16 @@ fn share_out<K: Ord>(
 
 fn rank(report: &Report) -> Vec<Sink> {
     let commands = report.by_command.iter().map(|row| of_calls(Cause::Command, row, "run"));
-    let tools = report.by_tool.iter().filter(|row| row.commands.is_empty());
-    let tools = tools.map(|row| of_calls(Cause::Tool, row, "call"));
+    let tools = report.by_tool.iter().map(|row| match row.commands[..] {
+        [] => of_calls(Cause::Tool, row, "call"),
+        // Its commands have rows of their own.
+        _ => Sink {
+            cause: Cause::Tool,
+            name: row.name.clone(),
+            waited: row.unkeyed.total,
+            detail: count(row.unkeyed.count, "other call"),
+        },
+    });
     let stall = |cause, name: &str, tally: Tally| Sink {
         cause,
         name: name.into(),

@@ -177,6 +177,19 @@ fn approvals_and_stalls_add_up_to_their_buckets() {
 }
 
 #[test]
+fn shell_calls_without_a_key_are_a_sink_too_and_overlaps_count_once() {
+    let mut keyed = call("Bash", NOW, 0, 10 * SECOND, Outcome::Ok);
+    if let What::CallIssued { tool, .. } = &mut keyed[0].1 {
+        tool.key = Some("make".into());
+    }
+    let chain = |at| call("Bash", NOW + at, 0, 30 * SECOND, Outcome::Ok);
+    let events = [turn(NOW, HOUR), keyed, chain(MINUTE), chain(MINUTE + 5 * SECOND)];
+    let report = everything(&[session("a", events.concat())]);
+    let sinks = report.sinks.iter().map(|sink| (sink.name.as_str(), sink.waited / SECOND));
+    assert_eq!(sinks.collect::<Vec<_>>(), [("Bash", 35), ("make", 10)]);
+}
+
+#[test]
 fn clones_plugin_rows_and_nameless_sessions_join_their_project() {
     let work = |id: &str, day: Ms| session(id, turn(NOW + day * 24 * HOUR, MINUTE));
     let mut nameless = in_project("team/shop", "shop", work("c", 2));

@@ -112,6 +112,8 @@ impl Form {
         let next = Binding::new(main, Cycle(1), "Take the next value");
         let search = |keys| Binding::new(keys, Edit, "Search the zones");
         let mut bindings = moves("↑ k", "↓ j");
+        let ends = [("home", isize::MIN), ("end", isize::MAX)];
+        bindings.extend(ends.map(|(key, rows)| Binding::new(key, Move(rows), "First or last")));
         match self.key().setting().kind {
             Kind::Zone => bindings.extend([search(main).hint("search"), search("e / → l")]),
             Kind::Count => {
