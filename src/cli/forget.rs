@@ -7,11 +7,11 @@ use color_eyre::eyre::{Result, WrapErr, bail};
 
 use super::{WrongCall, reporting};
 use crate::commands::{Memory, Scope};
-use crate::format::{count, printable};
+use crate::format::{count, local, printable};
 use crate::id::Id;
 use crate::library::{Borrow, Keeper};
 use crate::project::{Project, Salt};
-use crate::report::{Filter, Period, Projects};
+use crate::report::{Filter, Period, Projects, UNNAMED};
 use crate::settings::Settings;
 use crate::system::Env;
 use crate::system::files::DataDir;
@@ -41,8 +41,11 @@ pub struct Args {
     yes: bool,
 }
 
-/// Each chosen session with its project's tag, and whether it began before the cut.
-type Chosen = Vec<(Id, Option<Id>, bool)>;
+struct Chosen {
+    key: Id,
+    place: Option<Id>,
+    span: Interval,
+}
 
 pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
     let (settings, now) = (Settings::user(env), env.now());
@@ -64,8 +67,8 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
         args.project.iter().flat_map(|name| memory.tags_called(salt, name)).collect();
     let here = Project::at(env, &env.cwd);
     places.extend((args.project.is_some() && args.project == here.name).then(|| salt.tag(here.id)));
-    let chosen = choose(&keeper, args.project.as_deref(), &places, until)?;
-    places.extend(chosen.iter().filter_map(|session| session.1));
+    let chosen = choose(&keeper, args.project.as_deref(), &places)?;
+    places.extend(chosen.iter().filter_map(|session| session.place));
     places.extend(args.project.as_deref().map(|name| Scope::named(salt, name).tag));
     places.sort_unstable();
     places.dedup();
@@ -84,8 +87,16 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
         };
         bail!(WrongCall(format!("no project is called '{}'; {known}", printable(name))));
     }
-    let keys: Vec<_> = chosen.iter().filter(|session| session.2).map(|session| session.0).collect();
-    let what = describe(args, keys.len(), &period);
+    let keys: Vec<_> = chosen
+        .iter()
+        .filter(|session| session.span.from < until)
+        .map(|session| session.key)
+        .collect();
+    let cut = chosen
+        .iter()
+        .filter(|session| session.span.from < until && session.span.to >= until)
+        .count();
+    let what = describe(args, (keys.len() - cut, cut), until, &settings);
     if !args.yes && !confirm(&what)? {
         return super::print("Nothing was removed.\n");
     }
@@ -106,31 +117,36 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
     super::print(format!("Removed {what}.\n"))
 }
 
-fn choose(keeper: &Keeper, project: Option<&str>, places: &[Id], until: Ms) -> Result<Chosen> {
+fn choose(keeper: &Keeper, project: Option<&str>, places: &[Id]) -> Result<Vec<Chosen>> {
     let filter = Filter { project: project.map(str::to_owned), ..Filter::default() };
     let selection = filter.select(&keeper.library)?;
-    let add = |chosen: &mut Chosen, session: &Session| {
-        let is_placed = session.header.place.is_some_and(|place| places.contains(&place));
-        chosen.extend(
-            (is_placed || selection.admits(session))
-                .then(|| (session.key(), session.header.place, session.span.from < until)),
-        );
+    let add = |chosen: &mut Vec<Chosen>, session: &Session| {
+        let place = session.header.place;
+        if place.is_some_and(|place| places.contains(&place)) || selection.admits(session) {
+            chosen.push(Chosen { key: session.key(), place, span: session.span });
+        }
     };
-    keeper.library.fold(Interval::ALWAYS, Vec::new, add, |a, b| [a, b].concat())
+    keeper.library.fold(Interval::ALWAYS, Vec::new, add, |a, b| a.into_iter().chain(b).collect())
 }
 
-fn describe(args: &Args, sessions: usize, period: &Period) -> String {
-    let what = if args.commands {
-        "the command memory".into()
-    } else {
-        format!("{} and the command memory", count(sessions, "session"))
+/// `cut` sessions lose only their beginning.
+fn describe(args: &Args, (whole, cut): (usize, usize), until: Ms, settings: &Settings) -> String {
+    let mut what = match (args.commands, cut) {
+        (true, _) => String::new(),
+        (_, 0) => format!("{} and ", count(whole, "session")),
+        _ => format!("{}, the beginning of {cut} more, and ", count(whole, "session")),
     };
-    let project = args.project.as_deref().map(|name| format!(" of {}", printable(name)));
-    let before = args
-        .before
-        .as_ref()
-        .map(|_| format!(" from before {}", period.label.trim_start_matches("Since ")));
-    format!("{what}{}{}", project.unwrap_or_default(), before.unwrap_or_default())
+    what += "the command memory";
+    match args.project.as_deref() {
+        Some(UNNAMED) => what += " of all projects whose name is unknown",
+        Some(name) => what += &format!(" of {}", printable(name)),
+        None => {}
+    }
+    if args.before.is_some() {
+        what +=
+            &format!(" from before {}", local(until, settings.zone()).strftime("%Y-%m-%d %H:%M"));
+    }
+    what
 }
 
 fn confirm(what: &str) -> Result<bool> {

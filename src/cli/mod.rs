@@ -7,6 +7,7 @@ mod forget;
 mod hook;
 mod install;
 mod legacy;
+mod manual;
 mod preview;
 mod reporting;
 mod session;
@@ -108,11 +109,7 @@ impl Command {
                 clap_complete::generate(shell, &mut Cli::command(), "timestamps", &mut script);
                 print(script)
             }
-            Self::Man => {
-                let mut page = Vec::new();
-                clap_mangen::Man::new(Cli::command()).render(&mut page)?;
-                print(page)
-            }
+            Self::Man => print(manual::page(Cli::command())?),
         }
     }
 }

@@ -82,7 +82,7 @@ pub fn import(args: &Args, env: &Env) -> Result<ExitCode> {
             count(forgotten, "session")
         );
     }
-    if imported.lost_names {
+    if imported.lost_names && forgotten < seen {
         said += "Names were left out. To keep them, run `timestamps configure --projects=on --tool-timing=on` and import again.\n";
     }
     super::print(said)?;

@@ -241,7 +241,9 @@ fn a_data_directory_of_someone_else_is_left_alone() {
     fs::create_dir(&theirs).unwrap();
     // Only root can give a directory away, and for anyone else root's own will do.
     if chown(&theirs, Some(theirs.metadata().unwrap().uid() + 1), None).is_err() {
+        let own = theirs.metadata().unwrap().uid();
         theirs = "/usr".into();
+        assert_ne!(theirs.metadata().unwrap().uid(), own, "found no directory of another user");
     }
     let before = theirs.read_dir().unwrap().count();
     let sandbox = sandbox.with_env("TIMESTAMPS_DATA_DIR", theirs.to_str().unwrap());

@@ -161,7 +161,8 @@ fn what_was_forgotten_stays_away_from_forks_rescans_and_imports() {
     agent.transcript(agent.records("a", 0, 10) + &agent.records("b", 7200, 20));
     let export = sandbox.write("old.jsonl", run(&sandbox, &["export"]));
     assert_eq!(sandbox.run(&["forget", "--all"]).code, Some(2));
-    run(&sandbox, &["forget", "--before=2027-01-04T10:00", "--yes"]);
+    let said = run(&sandbox, &["forget", "--before=2027-01-04T10:00", "--yes"]);
+    assert!(said.starts_with("Removed 0 sessions, the beginning of 1 more, and"), "{said}");
     let fork = Agent { sandbox: &sandbox, session: "fork" };
     fork.transcript(fork.records("a", 0, 10));
     sandbox.settings("PROJECTS=on");

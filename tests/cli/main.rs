@@ -9,6 +9,7 @@ mod configure;
 mod dashboard;
 mod doctor;
 mod faults;
+mod help;
 mod history;
 mod hooks;
 mod install;
