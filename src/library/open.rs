@@ -146,8 +146,8 @@ impl Library {
             journals
                 .into_iter()
                 .for_each(|(journal, is_damaged)| _ = journal.retire(data, is_damaged));
-            session::sweep(data, |_| false);
         }
+        session::sweep(data, |_| false);
 
         if remarks.backfill_stopped_by.is_none() {
             let unrecorded = journal::unrecorded(data);

@@ -120,6 +120,15 @@ fn compressed_and_archived_rollouts_count_once() {
 }
 
 #[test]
+fn pis_own_choice_of_folder_is_read() {
+    let sandbox = Sandbox::new();
+    let session = fixture("pi/basic/sessions").read_dir().unwrap().next().unwrap().unwrap();
+    sandbox.write("elsewhere/one.jsonl", fs::read(session.path()).unwrap());
+    sandbox.write(".pi/agent/settings.json", r#"{"sessionDir": "~/elsewhere"}"#);
+    assert_eq!(stats(&sandbox, &[])["turns"], 3);
+}
+
+#[test]
 fn keeping_names_fills_in_the_past_and_transcripts_alone_store_nothing() {
     let sandbox = Sandbox::new();
     let path = one_turn(&sandbox, "one", 0)

@@ -8,7 +8,7 @@ pub mod telemetry;
 mod tools;
 mod transcript;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use color_eyre::Result;
 use serde_json::Value;
@@ -46,8 +46,20 @@ impl Client for Pi {
     }
 
     fn transcript_roots(&self, env: &Env) -> Result<Vec<PathBuf>> {
-        let moved = env.path("PI_CODING_AGENT_SESSION_DIR");
-        Ok(moved.into_iter().chain([self.home(env)?.join("sessions")]).collect())
+        let home = self.home(env)?;
+        let chosen = || {
+            let settings = crate::install::read_json(&home.join("settings.json")).ok()?;
+            let folder = Path::new(settings["sessionDir"].as_str()?);
+            let folder = folder
+                .strip_prefix("~")
+                .map_or(Some(folder.into()), |rest| Some(env.home().ok()?.join(rest)))?;
+            // A relative one lies in each project, where only hooks can reach.
+            folder.is_absolute().then_some(folder)
+        };
+        Ok([env.path("PI_CODING_AGENT_SESSION_DIR"), chosen(), Some(home.join("sessions"))]
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     fn origin(&self, line: &[u8]) -> Option<Origin> {
