@@ -55,6 +55,7 @@ pub fn run(args: &Args, env: &Env) -> Result<ExitCode> {
     let borrow = if all { Borrow::Projects } else { Borrow::Nothing };
     let library = reporting::open(env, &settings, Origin::History, borrow);
     let library = library.map_err(|error| remarks.warnings.push(format!("{error:#}"))).ok();
+    remarks.warnings.extend(settings.unread_files());
     let mut memory = Memory::new(&data);
     let may_import =
         [Key::Enabled, Key::History, Key::CommandMemory].iter().all(|&key| settings.on(key));

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::setting_flags::SettingFlags;
 use super::{WrongCall, preview, print};
+use crate::format::count;
 use crate::marker::Marker;
 use crate::settings::{self, Change, Group, Key, Origin, Settings, Target};
 use crate::system::Env;
@@ -28,9 +29,9 @@ pub struct Args {
     /// Write to this project's file instead of your own
     #[arg(long, conflicts_with = "config")]
     project: bool,
-    /// Use this file instead of your own, with no project's on top
-    #[arg(long, value_name = "PATH")]
-    config: Option<String>,
+    /// Treat empty values as the plugin's arguments do
+    #[arg(long, hide = true)]
+    skip_empty: bool,
     /// Remove a setting from the file, or `all` of them
     #[arg(long, value_name = "KEY", value_delimiter = ',', value_parser = keys_named)]
     reset: Vec<Keys>,
@@ -58,12 +59,14 @@ fn keys_named(name: &str) -> Result<Keys, String> {
     }
 }
 
-pub fn run(args: Args, env: &Env) -> Result<ExitCode> {
-    let env = &with_file(env, args.config.as_deref());
+pub fn run(mut args: Args, env: &Env) -> Result<ExitCode> {
     let target = if args.project { Target::Project } else { Target::User };
     let writes = !(args.flags.is_empty() && args.reset.is_empty());
     if !writes && !args.show {
         return run_wizard(env, target);
+    }
+    if args.skip_empty {
+        args.flags.skip_empty()?;
     }
     let changes = changes(&args, env, target);
     let path =
@@ -138,6 +141,13 @@ fn receipt(
             _ => String::new(),
         };
         lines.push(format!("  {key}={value}{remark}"));
+        if let Some(limit) = written.history_limit().filter(|_| key == Key::HistoryLimit) {
+            lines.push(format!(
+                "    The next report removes all but the newest {} for good.\n    \
+                 To keep them all: timestamps configure --reset=HISTORY_LIMIT",
+                count(limit, "session")
+            ));
+        }
     }
     lines.extend(closing(env, settings));
     lines.join("\n") + "\n"

@@ -34,17 +34,27 @@ pub fn install(args: &Args, env: &Env) -> Result<ExitCode> {
         |site: &Site| site.client.installer().binary(&site.home).is_ok_and(|found| found.is_some());
     let is_first = !sites.iter().any(is_set_up);
     for site in &sites {
-        if run.carry_out(site, site.plan_install(&binary), "set up", "already set up").is_none() {
+        let installer = site.client.installer();
+        let conflicts = installer.conflicts(env, &site.home);
+        let is_hindered = conflicts.iter().any(|finding| finding.level == Level::Problem);
+        let done = if is_hindered {
+            "written, but not ready until you fix what follows"
+        } else {
+            "set up"
+        };
+        if run
+            .carry_out(site, site.plan_install(&binary), done, &format!("already {done}"))
+            .is_none()
+        {
             continue;
         }
-        let installer = site.client.installer();
+        conflicts.iter().for_each(|finding| run.say(styled(finding)));
         if !args.dry_run {
             installer
                 .next_steps(env, &site.home)
                 .iter()
                 .for_each(|step| run.say(format!("  {step}")));
         }
-        installer.conflicts(env, &site.home).iter().for_each(|finding| run.say(styled(finding)));
     }
     if is_first && sites.iter().any(is_set_up) {
         consent::offer_to_keep_names(env)?;

@@ -23,7 +23,11 @@ pub fn rewrite(mut arguments: Vec<OsString>, env: Env) -> Result<(Vec<OsString>,
     let words: Option<Vec<&str>> = arguments.iter().skip(1).map(|word| word.to_str()).collect();
     let is_ours =
         |first: &&str| !first.starts_with("--") || matches!(*first, "--help" | "--version");
-    let Some(words) = words.filter(|words| !words.first().is_none_or(is_ours)) else {
+    let is_plugins = |words: &Vec<&str>| match words[..] {
+        [] | ["--config", ..] => false,
+        _ => !words.iter().find(|word| !word.starts_with("--config=")).is_some_and(is_ours),
+    };
+    let Some(words) = words.filter(is_plugins) else {
         return Ok((arguments, env));
     };
     let (files, words): (Vec<_>, Vec<_>) =
@@ -68,7 +72,7 @@ fn command<'a>(words: &[&'a str]) -> Result<Vec<&'a str>> {
         [] if words.iter().any(is_filter) => &["stats"],
         [] if sets_something => {
             let kept = words.iter().copied().filter(|word| *word != "--only");
-            return Ok(["configure"].into_iter().chain(kept).collect());
+            return Ok(["configure", "--skip-empty"].into_iter().chain(kept).collect());
         }
         [] if words == ["--json"] => {
             return wrong("--json needs a report, as in `timestamps stats --json`");

@@ -16,10 +16,11 @@ mod stats;
 mod transfer;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use color_eyre::Result;
+use color_eyre::eyre::{Result, bail};
 
 use crate::clients::pi::telemetry;
 use crate::settings::Settings;
@@ -40,6 +41,26 @@ Examples:
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Use this settings file instead of your own, with no project's on top. Hooks ignore it
+    #[arg(long, global = true, value_name = "PATH")]
+    config: Option<String>,
+}
+
+impl Cli {
+    fn run(self, env: &Env) -> Result<ExitCode> {
+        let command = self.command.unwrap_or_else(|| Command::Stats(stats::Args::default()));
+        let file = self.config.filter(|_| !matches!(command, Command::Hook(_)));
+        // The defaults might record what the file that was meant turns off.
+        if let Some(path) = file.as_deref().map(Path::new)
+            && !(path.exists() || matches!(command, Command::Configure(_)))
+        {
+            bail!(WrongCall(format!(
+                "--config={} does not exist; name a settings file",
+                env.display(path)
+            )));
+        }
+        command.run(&configure::with_file(env, file.as_deref()))
+    }
 }
 
 #[derive(Subcommand)]
@@ -138,10 +159,8 @@ pub fn main() -> ExitCode {
     if let Some(code) = hook::intercept(&arguments, &env) {
         return code;
     }
-    let outcome = legacy::rewrite(arguments, env).and_then(|(arguments, env)| {
-        let command = Cli::parse_from(arguments).command;
-        command.unwrap_or_else(|| Command::Stats(stats::Args::default())).run(&env)
-    });
+    let outcome = legacy::rewrite(arguments, env)
+        .and_then(|(arguments, env)| Cli::parse_from(arguments).run(&env));
     outcome.unwrap_or_else(|error| {
         let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
             cause.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)

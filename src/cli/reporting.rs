@@ -24,13 +24,20 @@ pub fn settings(env: &Env, idle_after: Option<&str>) -> Result<Settings> {
     let mut settings = Settings::user(env);
     if let Some(typed) = idle_after {
         let refuse = |why| WrongCall(format!("--idle-after is not valid: {why}"));
+        // The key is in seconds, which nobody means by 15.
+        if let Ok(number @ 1..) = typed.trim().parse::<u64>() {
+            return Err(refuse(format!("it needs a unit, as in {number}m or {number}s")).into());
+        }
         settings.set(Key::IdleAfter, typed).map_err(refuse)?;
     }
     Ok(settings)
 }
 
 pub fn open(env: &Env, settings: &Settings, origin: Origin, borrow: Borrow) -> Result<Library> {
-    with_progress(|progress| Library::open(env, settings, origin, borrow, progress))
+    let mut library =
+        with_progress(|progress| Library::open(env, settings, origin, borrow, progress))?;
+    library.remarks.warnings.extend(settings.unread_files());
+    Ok(library)
 }
 
 pub fn with_progress<T>(scan: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {

@@ -1,5 +1,6 @@
 //! `timestamps session` and `timestamps turns`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -19,6 +20,9 @@ use crate::system::Env;
 pub struct Args {
     /// A session's id or the start of it [default: the agent's own, else this project's latest]
     id: Option<String>,
+    /// Print text, as without it
+    #[arg(long, conflicts_with = "json")]
+    plain: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -45,6 +49,15 @@ pub fn run(view: View, args: &Args, env: &Env) -> Result<ExitCode> {
     let seen = snapshot(env, session.key()).map(|snapshot| snapshot.checks).unwrap_or_default();
     let detail = Detail::of(&session, idle_after, settings.zone()).with_checks(seen);
     let mut notes = wording::remarks(&library.remarks);
+    if session.imported.is_some() {
+        notes.insert(
+            0,
+            "The plugin kept only this session's totals, so it has no turns to list.".into(),
+        );
+    }
+    if args.json {
+        library.remarks.warnings.iter().for_each(|warning| _ = writeln!(io::stderr(), "{warning}"));
+    }
 
     if view == View::Turns {
         return match args.json {

@@ -3,7 +3,8 @@
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgMatches, Command};
 
-use crate::settings::{Key, Kind, PRESETS, Preset};
+use super::WrongCall;
+use crate::settings::{Key, Kind, PRESETS, Preset, Setting};
 
 const PRESET: &str = "preset";
 
@@ -23,12 +24,21 @@ impl SettingFlags {
         sets.filter(|(key, _)| self.values().all(|(given, _)| given != *key))
     }
 
-    /// As in the plugin, `--color=` asks for nothing, so a script can pass an unset variable.
     pub fn values(&self) -> impl Iterator<Item = (Key, &str)> {
-        let asks = |(key, value): &&(Key, String)| {
-            !value.is_empty() || matches!(key.setting().kind, Kind::Template | Kind::Count)
-        };
-        self.given.iter().filter(asks).map(|(key, value)| (*key, value.as_str()))
+        self.given.iter().map(|(key, value)| (*key, value.as_str()))
+    }
+
+    /// To the plugin, `--color=` asks for nothing, so that a script can pass an unset variable.
+    pub fn skip_empty(&mut self) -> Result<(), WrongCall> {
+        let empty = self.values().filter(|(_, value)| value.is_empty());
+        let inherits = |setting: &&Setting| setting.kind == Kind::Color && setting.empty.is_some();
+        if let Some(Setting { flag, .. }) = empty.map(|(key, _)| key.setting()).find(inherits) {
+            return Err(WrongCall(format!(
+                "--{flag} needs a colour, or inherit to follow the marker"
+            )));
+        }
+        self.given.retain(|(key, value)| !value.is_empty() || *key == Key::Marker);
+        Ok(())
     }
 }
 
@@ -50,16 +60,11 @@ fn flag(key: Key) -> Arg {
         kind => format!("{kind:?}").to_uppercase(),
     };
     let help = format!("{} [default: {}]", setting.description, setting.describe(setting.default));
-    let inherits = setting.kind == Kind::Color && setting.empty.is_some();
     Arg::new(setting.name)
         .long(setting.flag)
         .aliases(Some(long_name(key)).filter(|name| name != setting.flag))
         .overrides_with(setting.name)
         .allow_negative_numbers(true)
-        .value_parser(move |value: &str| match value {
-            "" if inherits => Err("name a colour, or inherit to follow the marker"),
-            _ => Ok(value.to_owned()),
-        })
         .value_name(value_name)
         .long_help(format!("{help}\nTakes {}.", setting.accepts()))
         .help(help)

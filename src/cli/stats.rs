@@ -19,7 +19,7 @@ use crate::{clients, history, tui};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
-    /// Start here: 12h, 7d, 2w, today, yesterday, 2027-01-04 or 2027-01-04T09:30
+    /// Start here: 30m, 12h, 7d, 2w, today, yesterday, 2027-01-04 or 2027-01-04T09:30
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
     /// End here, spelt as for --since. A day that is named is included

@@ -94,11 +94,11 @@ impl Store {
         Ok(turns)
     }
 
-    /// How many sessions `HISTORY_LIMIT` has removed.
-    pub fn cut_by_limit(&self) -> Result<u64> {
+    /// How many sessions have been removed for this reason.
+    pub fn removed(&self, reason: Reason) -> Result<u64> {
         let mut sessions = 0;
-        self.each_row("SELECT key FROM {}.forgotten WHERE by_limit", |_| {
-            sessions += 1;
+        self.each_row("SELECT key, by_limit FROM {}.forgotten WHERE key != 0", |row| {
+            sessions += u64::from(row.get::<_, bool>(1)? == (reason == Reason::Limit));
             Ok(())
         })?;
         Ok(sessions)

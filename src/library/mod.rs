@@ -50,6 +50,8 @@ pub struct Remarks {
     pub damaged_plugin_rows: Vec<String>,
     /// Sessions that `HISTORY_LIMIT` has removed so far.
     pub cut_by_limit: u64,
+    /// `forget` has removed sessions.
+    pub some_forgotten: bool,
     /// Project or tool names were read from transcripts, and are not being kept.
     pub names_borrowed: bool,
     /// The setting that kept transcripts from being read, such as `BACKFILL=off`.

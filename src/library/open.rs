@@ -166,7 +166,8 @@ impl Library {
         }
 
         let mut index = Index::of(&store)?;
-        remarks.cut_by_limit = store.cut_by_limit()?;
+        remarks.cut_by_limit = store.removed(Reason::Limit)?;
+        remarks.some_forgotten = store.removed(Reason::Asked)? > 0;
         if let Some(limit) = settings.history_limit().filter(|&limit| index.entries.len() > limit) {
             index.entries.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.last, entry.key)));
             let cut = index.entries.split_off(limit);
@@ -202,8 +203,10 @@ impl Library {
         if is_needed && !stored.index.entries.is_empty() {
             let (files, _) = clients_transcripts(&stored.env, |_| true);
             let names = Names { projects: true, tools, commands: tools };
-            stored.lender = Some(Mutex::new(look(&stored.env, &files, names, progress)?.0));
-            self.remarks.names_borrowed = true;
+            let (lender, _) = look(&stored.env, &files, names, progress)?;
+            self.remarks.names_borrowed =
+                stored.index.entries.iter().any(|entry| lender.has(entry.key).unwrap_or(false));
+            stored.lender = Some(Mutex::new(lender));
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ impl Context<'_> {
             notes.push("These sessions made no tool calls.".into());
         }
         notes.extend(wording::remarks(&self.library.remarks));
-        let misread = self.settings.problems().len();
+        let misread = self.settings.problems().iter().filter_map(|problem| problem.line).count();
         if misread > 0 {
             let lines = count(misread, "problem");
             notes.push(format!(
@@ -89,6 +89,10 @@ impl Context<'_> {
                 "No sessions: nothing is recorded while HISTORY is off. `timestamps stats --transcripts` \
                  reports without storing. To keep a history: `timestamps configure --history=on`".into()
             }
+            (_, None) if self.library.remarks.some_forgotten => {
+                "No sessions: the earlier ones were forgotten. The clients' own files can still be \
+                 read, without storing: `timestamps stats --transcripts`".into()
+            }
             (_, None) => {
                 "No sessions yet. Run `timestamps install`, then work in Claude Code, Codex or Pi. To \
                  see what a report will look like: `timestamps stats --demo`".into()
@@ -110,12 +114,14 @@ impl Context<'_> {
         let (nouns, flags): (Vec<_>, Vec<_>) = off.map(|(.., noun, flag)| (noun, flag)).unzip();
         let source = match nouns.first()? {
             _ if self.library.remarks.names_borrowed => {
-                "These come from the transcripts that still exist".into()
+                " These come from the transcripts that still exist.".into()
             }
-            noun => format!("--by={noun} reads them from the transcripts that still exist"),
+            // The transcripts were asked, and had none to lend.
+            _ if by.is_some() || self.filter.project.is_some() => String::new(),
+            noun => format!(" --by={noun} reads them from the transcripts that still exist."),
         };
         Some(format!(
-            "Names of {}s are not being kept. {source}. To keep them: `timestamps configure {}`",
+            "Names of {}s are not being kept.{source} To keep them: `timestamps configure {}`",
             nouns.join("s and "),
             flags.join(" ")
         ))

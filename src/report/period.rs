@@ -7,7 +7,7 @@ use jiff::{Span, Timestamp};
 
 use crate::format::{local, printable};
 use crate::timeline::Interval;
-use crate::{DAY, HOUR, Ms};
+use crate::{DAY, HOUR, MINUTE, Ms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Period {
@@ -40,7 +40,7 @@ impl Period {
         let read = |flag: &str, text: &str| {
             Edge::parse(text.trim(), now, zone).ok_or_else(|| {
                 format!(
-                    "--{flag}={} is not a time; use 12h, 7d, 2w, today, yesterday, a date such as \
+                    "--{flag}={} is not a time; use 30m, 12h, 7d, 2w, today, yesterday, a date such as \
                      2027-01-04, or a date and time such as 2027-01-04T09:30",
                     printable(text)
                 )
@@ -113,6 +113,9 @@ impl Edge {
         match (number, word[digits..].trim_start()) {
             _ if word == "today" => Some(ago(0)),
             _ if word == "yesterday" => Some(ago(1)),
+            (Ok(minutes), "m" | "min" | "minute" | "minutes") => {
+                Some(Self::Instant((now - minutes * MINUTE).max(0)))
+            }
             (Ok(hours), "h" | "hour" | "hours") => Some(Self::Instant((now - hours * HOUR).max(0))),
             (Ok(days), "d" | "day" | "days") => Some(ago(days)),
             (Ok(weeks), "w" | "week" | "weeks") => Some(ago(weeks * 7)),

@@ -267,7 +267,7 @@ fn periods_include_the_days_that_they_name() {
         assert_eq!(between(Some(typed), None, &berlin).period.bounds.from, at(from), "{typed}");
         assert_eq!(between(None, Some(typed), &berlin).period.bounds.to, at(to), "{typed}");
     }
-    for typed in ["", "7", "3m", "-1d", "2027-02-30", "04/01/2027"] {
+    for typed in ["", "7", "3mo", "-1d", "2027-02-30", "04/01/2027"] {
         assert!(Period::parse(Some(typed), None, NOW, &berlin).is_err(), "{typed}");
     }
     assert!(Period::parse(Some("today"), Some("yesterday"), NOW, &berlin).is_err());

@@ -34,10 +34,7 @@ pub fn remarks(remarks: &Remarks) -> Vec<String> {
     }
     let rows = &remarks.damaged_plugin_rows;
     if !rows.is_empty() {
-        let named = rows[..rows.len().min(MOST_ROWS_NAMED)].join(", ");
-        let more = if rows.len() > MOST_ROWS_NAMED { " and more" } else { "" };
-        let rows = count(rows.len(), "unreadable row");
-        said.push(format!("Skipped {rows} of the plugin's files: {named}{more}."));
+        said.push(damaged_rows(rows));
     }
     if remarks.cut_by_limit > 0 {
         said.push(format!(
@@ -50,4 +47,24 @@ pub fn remarks(remarks: &Remarks) -> Vec<String> {
         said.push(format!("Transcripts were not read, because of {setting}."));
     }
     said
+}
+
+/// Each `file:line: cause` on a line of its own, under its file.
+fn damaged_rows(rows: &[String]) -> String {
+    let mut said =
+        format!("Skipped {} of the plugin's files:", count(rows.len(), "unreadable row"));
+    let mut above = "";
+    for row in rows.iter().take(MOST_ROWS_NAMED) {
+        let numbered =
+            |&(at, _): &(usize, &str)| row[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+        let Some((at, _)) = row.match_indices(':').find(numbered) else {
+            said += &format!("\n{row}");
+            continue;
+        };
+        if std::mem::replace(&mut above, &row[..at]) != above {
+            said += &format!("\n{above}");
+        }
+        said += &format!("\n  line {}", &row[at + 1..]);
+    }
+    said + if rows.len() > MOST_ROWS_NAMED { "\n  and more" } else { "" }
 }

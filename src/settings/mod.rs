@@ -166,6 +166,9 @@ impl Settings {
 
     fn accept(&mut self, entry: &Entry, origin: Origin) -> Result<(), (&'static str, String)> {
         let key = entry.key;
+        if entry.is_unclosed {
+            return Err(("not valid", "its quote is never closed".into()));
+        }
         let value = self.validate(key, entry.value).map_err(|why| ("not valid", why))?;
         if origin == Origin::Project
             && let Some(why) = key.project_refusal(&value)
@@ -265,6 +268,12 @@ impl Settings {
             })
         };
         self.sources.iter().flat_map(of_source).collect()
+    }
+
+    /// A sentence for each file that cannot be read at all.
+    pub fn unread_files(&self) -> impl Iterator<Item = String> {
+        let whole = self.problems().into_iter().filter(|problem| problem.line.is_none());
+        whole.map(|problem| format!("{problem}. Until it is mended, what it turns off is on."))
     }
 
     /// Where the user's file is or would be. `None` without a home directory.

@@ -59,6 +59,8 @@ fn stray(line: &str) -> Option<String> {
         return Some(format!("this line sets nothing; write it as {key}=value"));
     }
     let name = statement.split_once('=')?.0.trim();
-    let key = Key::nearest(name.trim_start_matches("--"))?;
+    let mut endings = name.match_indices(|c: char| !c.is_alphanumeric());
+    let ending = || endings.find_map(|(at, gap)| Key::named(&name[at + gap.len()..]));
+    let key = Key::nearest(name.trim_start_matches("--")).or_else(ending)?;
     Some(format!("there is no setting {}; did you mean {key}?", printable(name)))
 }

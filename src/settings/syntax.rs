@@ -20,6 +20,8 @@ pub struct Entry<'a> {
     pub value: &'a str,
     /// The trailing comment, with the space before it.
     pub comment: &'a str,
+    /// The value opens a quote and never closes it.
+    pub is_unclosed: bool,
 }
 
 /// A file's bytes. They stay bytes so that a write keeps comments in any encoding as they were.
@@ -45,11 +47,11 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
-/// A line without its margin and `export`, unless it is a comment.
+/// A line without its margin and `export` or `set`, unless it is a comment.
 pub fn statement(line: &str) -> Option<&str> {
     let line = line.trim_matches(is_blank);
-    let exported =
-        line.split_once(is_blank).filter(|(word, _)| word.eq_ignore_ascii_case("export"));
+    let assigns = |word: &str| ["export", "set"].iter().any(|verb| verb.eq_ignore_ascii_case(word));
+    let exported = line.split_once(is_blank).filter(|(word, _)| assigns(word));
     let line = exported.map_or(line, |(_, rest)| rest.trim_start_matches(is_blank));
     (!line.starts_with('#')).then_some(line)
 }
@@ -63,7 +65,10 @@ impl<'a> Entry<'a> {
         let is_empty = text.len() <= comment.len();
         let margin =
             if is_empty { 0 } else { after.len() - after.trim_start_matches(is_blank).len() };
-        Some(Self { key, lead: &line[..name.len() + 1 + margin], value, comment })
+        let is_unclosed = QUOTES.iter().any(|(open, close)| {
+            text.strip_prefix(*open).is_some_and(|rest| !rest.contains(*close))
+        });
+        Some(Self { key, lead: &line[..name.len() + 1 + margin], value, comment, is_unclosed })
     }
 
     /// The line that reads back as this entry, with quotes only if it needs them.
@@ -72,7 +77,9 @@ impl<'a> Entry<'a> {
         let gap = if comment.starts_with('#') { " " } else { "" };
         let mut forms =
             ["", "'", "\""].into_iter().map(|q| format!("{lead}{q}{value}{q}{gap}{comment}"));
-        forms.find(|line| Entry::parse(line).is_some_and(|read| read.value == *value))
+        forms.find(|line| {
+            Entry::parse(line).is_some_and(|read| read.value == *value && !read.is_unclosed)
+        })
     }
 }
 

@@ -95,6 +95,9 @@ fn strftime(typed: &str) -> Result<String, String> {
 fn template(typed: &str, word: &str) -> Result<String, String> {
     match NAMED_MARKERS.iter().find(|marker| marker.name == word) {
         Some(marker) => Ok(marker.template.into()),
-        None => Template::parse(typed).map(|_| typed.into()).map_err(|error| error.message),
+        None => match nearest(word, NAMED_MARKERS.iter().map(|marker| marker.name)) {
+            Some(name) => Err(format!("did you mean {name}?")),
+            None => Template::parse(typed).map(|_| typed.into()).map_err(|error| error.message),
+        },
     }
 }

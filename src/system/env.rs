@@ -106,6 +106,7 @@ impl Env {
 
     /// What `NO_COLOR` and `FORCE_COLOR` demand, if anything.
     pub fn color_choice(&self) -> Option<bool> {
-        self.var("NO_COLOR").map(|_| false).or_else(|| self.var("FORCE_COLOR").map(|_| true))
+        let forced = || self.var("FORCE_COLOR").filter(|value| value != "0" && value != "false");
+        self.var("NO_COLOR").map(|_| false).or_else(|| forced().map(|_| true))
     }
 }

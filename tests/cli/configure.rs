@@ -8,7 +8,7 @@ use serde_json::Value;
 use timestamps::settings::{Group, Key, NAMED_MARKERS, PRESETS, Trust};
 
 use crate::support::terminal::{DOWN, ENTER, ESC, RIGHT, Terminal};
-use crate::support::{Sandbox, fixture, snapshot};
+use crate::support::{Outcome, Sandbox, fixture, snapshot};
 
 const USER: &str = ".claude/claude-timestamp.conf";
 const PROJECT: &str = "shop/.claude/claude-timestamp.conf";
@@ -188,6 +188,7 @@ fn preview_obeys_the_colour_variables() {
     assert_eq!(elapsed(&forced, "--sample-elapsed=+59s"), "\x1b[2m+59s\x1b[0m\n");
     assert_eq!(elapsed(&forced, "--sample-elapsed=+1m00s"), "\x1b[33m+1m00s\x1b[0m\n");
     assert_eq!(elapsed(&forced.with_env("NO_COLOR", "1"), "--sample-elapsed=+1s"), "+1s\n");
+    assert_eq!(elapsed(&sandbox().with_env("FORCE_COLOR", "0"), "--sample-elapsed=+1s"), "+1s\n");
 }
 
 #[test]
@@ -250,4 +251,71 @@ fn the_manual_follows_the_schema() {
     for part in [Group::ALL.map(table).concat(), presets.collect(), markers.collect()] {
         assert!(manual.contains(&part), "docs/settings.md should hold:\n{part}");
     }
+}
+
+#[test]
+fn an_empty_value_is_stored_where_the_key_allows_it() {
+    let sandbox = sandbox();
+    sandbox.settings("TZ=UTC\nTIME_COLOR=red\n");
+    sandbox.stdout(&["--tz="]);
+    assert_eq!(shown(&sandbox, "TZ"), "UTC (user)");
+    sandbox.stdout(&["configure", "--tz=", "--time-color=", "--color=red"]);
+    for (flag, fix) in
+        [("--color=", "use none"), ("--live=", "use on"), ("--marker=quite", "did you mean quiet?")]
+    {
+        let refused = sandbox.run(&["configure", flag]);
+        assert!(refused.code == Some(2) && refused.stderr.contains(fix), "{refused:?}");
+    }
+    assert_eq!(sandbox.read(USER), "TZ=\nTIME_COLOR=\nCOLOR=red\n");
+}
+
+#[test]
+fn a_line_that_misses_its_aim_is_named() {
+    let sandbox = sandbox();
+    for (line, said) in [
+        ("MARKER=quite", "did you mean quiet?"),
+        ("MARKER=\"[%time]", "never closed"),
+        ("CLAUDE_TIMESTAMP_ENABLED=off", "did you mean ENABLED?"),
+        ("MY_TIME_COLOR=red", "did you mean TIME_COLOR?"),
+    ] {
+        sandbox.settings(line);
+        let doctor = sandbox.run(&["doctor"]);
+        assert!(doctor.code == Some(1) && doctor.stdout.contains(said), "{doctor:?}");
+    }
+    sandbox.settings("set HISTORY=off\n");
+    assert_eq!(shown(&sandbox, "HISTORY"), "off (user)");
+    sandbox.stdout(&["configure", "--marker=\"%time"]);
+    assert_eq!(shown(&sandbox, "MARKER"), "\"%time (user)");
+}
+
+#[test]
+fn every_command_takes_another_file() {
+    let sandbox = sandbox();
+    sandbox.stdout(&["configure", "--config=x", "--marker=x%time", "--history=off"]);
+    for line in
+        [&["preview", "--config=x"][..], &["--config=x", "preview"], &["--config", "x", "preview"]]
+    {
+        assert_eq!(sandbox.stdout(line), "x15:42:00\n");
+    }
+    assert!(sandbox.stdout(&["stats", "--config=x"]).contains("HISTORY is off"));
+    assert!(sandbox.run(&["doctor", "--config=x"]).stdout.contains("HISTORY=off"));
+    assert_eq!(sandbox.run(&["stats", "--config=typo"]).code, Some(2));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_by_reports_and_at_session_start() {
+    let sandbox = sandbox();
+    fs::create_dir_all(sandbox.path(USER)).unwrap();
+    let start = serde_json::json!({"hook_event_name": "SessionStart", "source": "startup", "session_id": "s", "cwd": sandbox.project});
+    let hook =
+        Outcome::fed(&mut sandbox.command(&["hook", "--client", "claude"]), start.to_string());
+    for said in [hook.success(), sandbox.stdout(&["stats"]), sandbox.stdout(&["commands"])] {
+        assert!(said.contains("claude-timestamp.conf: cannot read it"), "{said}");
+    }
+}
+
+#[test]
+fn a_history_limit_says_what_it_will_remove() {
+    let said = sandbox().stdout(&["configure", "--history-limit=3"]);
+    assert!(said.contains("removes all but the newest 3 sessions for good"), "{said}");
 }

@@ -184,6 +184,7 @@ fn the_tools_that_this_one_replaces_are_named_with_the_way_to_remove_them() {
             "pi remove npm:pi-telemetry",
         ]
     );
+    assert!(said.starts_with("Claude Code: written, but not ready"), "{said}");
     assert!(!said.contains("telemetry is on"));
 }
 

@@ -110,7 +110,37 @@ fn damaged_plugin_rows_are_counted() {
     let report = sandbox.json(&["stats", "--json"]);
     assert_eq!(totals(&report), [2, 1800, 8, 600, 0, 1]);
     assert_eq!(report["damaged_plugin_rows"], 6);
-    assert!(sandbox.stdout(&["stats"]).contains("6 unreadable rows"));
+    let text = sandbox.stdout(&["stats"]);
+    assert!(text.contains("6 unreadable rows"));
+    assert_eq!(["history.tsv", "\n  line "].map(|part| text.matches(part).count()), [1, 6]);
+}
+
+#[test]
+fn the_plugins_rows_claim_neither_transcripts_nor_turns() {
+    let sandbox = with_plugin_history("history-damaged.tsv");
+    assert!(!sandbox.stdout(&["stats", "--by=project"]).contains("transcripts"));
+    let report = sandbox.json(&["stats", "--by=session", "--json"]);
+    let id = report["by_session"][0]["id"].as_str().unwrap();
+    for command in ["session", "turns"] {
+        assert!(sandbox.stdout(&[command, id, "--plain"]).contains("no turns to list"));
+    }
+}
+
+#[test]
+fn an_emptied_history_says_that_it_was_forgotten() {
+    let sandbox = sandbox();
+    pi_session(&sandbox, "shop", "a", &[("2027-01-04T10:00:00Z", "2027-01-04T10:05:00Z")]);
+    sandbox.stdout(&["forget", "--all", "--yes"]);
+    let said = sandbox.stdout(&["stats"]);
+    assert!(said.contains("were forgotten") && said.contains("stats --transcripts"), "{said}");
+}
+
+#[test]
+fn minutes_need_their_unit() {
+    let refused = sandbox().run(&["stats", "--idle-after=15"]);
+    assert!(refused.code == Some(2) && refused.stderr.contains("15m"), "{refused:?}");
+    let said = sandbox().stdout(&["stats", "--demo", "--idle-after=0", "--since=30m"]);
+    assert!(said.contains("Since Mon 4 Jan 2027 19:30"), "{said}");
 }
 
 #[test]

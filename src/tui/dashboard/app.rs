@@ -57,7 +57,7 @@ fn summarise(store: &mut Store, filter: &Filter) -> Result<Summary> {
     let total = store.report(filter)?.total;
     Ok(Summary {
         total,
-        remarks: wording::remarks(remarks),
+        remarks: store.settings.unread_files().chain(wording::remarks(remarks)).collect(),
         names_borrowed: remarks.names_borrowed,
     })
 }

@@ -45,16 +45,22 @@ impl Dashboard {
     fn draw_tabs(&mut self, frame: &mut Frame, area: Rect) {
         let asking =
             self.cx.running.iter().any(|one| matches!(one.activity, Activity::Approval { .. }));
-        let label = |tab: usize, numbered: bool, named: bool| {
+        let label = |tab: usize, padded: bool, named: bool| {
             let (number_style, name_style) = match tab {
                 _ if tab == self.tab => (theme::CURRENT, theme::CURRENT),
                 NOW if asking => (theme::WARNING, theme::WARNING.patch(theme::STRONG)),
                 _ => (theme::MUTED, theme::PLAIN),
             };
-            let number = if numbered { format!(" {}", tab + 1) } else { String::new() };
+            let number = format!(" {}", tab + 1);
             let name =
                 if named || tab == self.tab { format!(" {}", TABS[tab]) } else { String::new() };
-            let mark = if tab == NOW && asking { "•" } else { " " };
+            let mark = if tab == NOW && asking {
+                "•"
+            } else if padded {
+                " "
+            } else {
+                ""
+            };
             Line::from(vec![
                 Span::styled(number, number_style),
                 Span::styled(name + mark, name_style),
@@ -62,8 +68,8 @@ impl Dashboard {
         };
         let width = |labels: &[Line]| labels.iter().map(Line::width).sum::<usize>();
         let forms = [(true, true), (false, true), (true, false)];
-        let forms = forms.map(|(numbered, named)| {
-            (0..TABS.len()).map(|tab| label(tab, numbered, named)).collect::<Vec<_>>()
+        let forms = forms.map(|(padded, named)| {
+            (0..TABS.len()).map(|tab| label(tab, padded, named)).collect::<Vec<_>>()
         });
         let labels =
             forms.into_iter().find(|labels| width(labels) <= area.width.into()).unwrap_or_default();

@@ -245,6 +245,23 @@ fn a_night_at_a_dialog_takes_no_room_in_the_waterfall() {
 }
 
 #[test]
+fn every_dialog_that_is_counted_is_listed() {
+    let mut session = renamed(&["shop"]).swap_remove(0);
+    session.turns.truncate(1);
+    let (turn, start) = (&mut session.turns[0], NOW - 20 * HOUR);
+    turn.calls.clear();
+    turn.span = Interval::new(start, start + 10 * HOUR);
+    session.span = turn.span;
+    let dialog = |from, to| Span {
+        kind: SpanKind::Dialog,
+        interval: Interval::new(start + from, start + to),
+    };
+    session.spans = vec![dialog(MINUTE, 3 * MINUTE), dialog(5 * MINUTE, 9 * HOUR)];
+    let screen = Driver::of(vec![session]).press("l / A p p r enter enter");
+    assert!(screen.contains("2 dialogs") && screen.matches("shop").count() == 2, "{screen}");
+}
+
+#[test]
 fn the_last_seven_days_move_on_at_midnight() {
     let mut driver = Driver::demo();
     assert!(driver.screen().contains("Tue 29 Dec"));

@@ -63,16 +63,19 @@ fn within(session: &Session, filter: &Filter, subject: &Subject) -> Vec<Occurren
         let calls = session.calls().filter(|call| name(call).as_ref() == Some(&subject.name));
         calls.map(|call| (call.begin(), call.duration, Some(call))).collect()
     };
-    // Only what the bucket holds counts: a dialog left open overnight is `away`.
+    // Only what the bucket holds counts: a dialog left open overnight is listed, with no time.
     let waits = |kind, with_calls: bool| {
         let segments = account(session, filter.idle_after);
         let spans = session.spans.iter().filter(|span| span.kind == kind);
-        let dialogs = session.calls().filter(|_| with_calls).map(|call| (call.dialog, Some(call)));
+        let dialogs = session
+            .calls()
+            .filter(|call| with_calls && !call.dialog.is_empty())
+            .map(|call| (call.dialog, Some(call)));
         let booked = |(interval, call): (Interval, _)| {
             let length = Time::within(&segments, interval)[subject.cause.bucket()];
-            (length > 0).then_some((interval.from, length, call))
+            (interval.from, length, call)
         };
-        spans.map(|span| (span.interval, None)).chain(dialogs).filter_map(booked).collect()
+        spans.map(|span| (span.interval, None)).chain(dialogs).map(booked).collect()
     };
     let found: Vec<(Ms, Ms, Option<&Call>)> = match subject.cause {
         Cause::Command => named(|call| &call.tool.key),

@@ -22,7 +22,7 @@ const KEPT_REPORTS: usize = 6;
 pub struct Store {
     pub env: Env,
     pub source: Source,
-    settings: Settings,
+    pub settings: Settings,
     progress: Progress,
     library: Option<Result<Rc<Library>, String>>,
     reports: Vec<(Filter, Arc<Report>)>,
@@ -43,6 +43,10 @@ impl Store {
     /// Forgets what was read, so that the next job reads it anew.
     pub fn reset(&mut self, settings: Settings) {
         *self = Self::new(self.env.clone(), self.source.clone(), settings, self.progress.clone());
+    }
+
+    pub fn now(&self) -> Ms {
+        self.env.now()
     }
 
     pub fn zone(&self) -> &TimeZone {

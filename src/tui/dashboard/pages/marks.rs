@@ -8,17 +8,18 @@ use crate::format::{self, local};
 use crate::report::wording;
 use crate::timeline::{Bucket, Call, Ending, Outcome, Session, Time, Turn};
 use crate::tui::theme;
-use crate::{DAY, MINUTE, Ms, SECOND};
-
-/// An older date is shown with its year.
-pub const LONG_AGO: Ms = 300 * DAY;
+use crate::{MINUTE, Ms, SECOND};
 
 pub type Mark = Span<'static>;
 
-/// `Mon  4 Jan 09:12`, or once it is long ago `2026-01-04 09:12`.
+/// `Mon  4 Jan 09:12`, or in another year `2026-01-04 09:12`.
 pub fn moment(at: Ms, now: Ms, zone: &TimeZone) -> String {
-    let pattern = if now - at < LONG_AGO { "%a %e %b %H:%M" } else { "%Y-%m-%d %H:%M" };
+    let pattern = if is_this_year(at, now, zone) { "%a %e %b %H:%M" } else { "%Y-%m-%d %H:%M" };
     local(at, zone).strftime(pattern).to_string()
+}
+
+fn is_this_year(at: Ms, now: Ms, zone: &TimeZone) -> bool {
+    local(at, zone).year() == local(now, zone).year()
 }
 
 /// A length of time on an axis, without its zeros: `.3s`, `30s`, `2m`, `2m30s`.
@@ -33,9 +34,12 @@ pub fn clock(at: Ms, zone: &TimeZone) -> String {
     local(at, zone).strftime("%H:%M:%S").to_string()
 }
 
-/// `shop, Mon 4 Jan 09:12`.
-pub fn session(session: &Session, zone: &TimeZone) -> String {
-    let start = local(session.span.from, zone).strftime("%a %-d %b %H:%M").to_string();
+/// `shop, Mon 4 Jan 09:12`, with the year if it is another.
+pub fn session(session: &Session, now: Ms, zone: &TimeZone) -> String {
+    let at = session.span.from;
+    let pattern =
+        if is_this_year(at, now, zone) { "%a %-d %b %H:%M" } else { "%a %-d %b %Y %H:%M" };
+    let start = local(at, zone).strftime(pattern).to_string();
     format!("{}, {start}", wording::project(session.project_name()))
 }
 
@@ -77,4 +81,18 @@ pub fn of_turn(turn: &Turn, time: &Time) -> Vec<Mark> {
 pub fn joined(marks: impl IntoIterator<Item = Mark>) -> Line<'static> {
     let separated = marks.into_iter().flat_map(|mark| [Span::styled(" · ", theme::MUTED), mark]);
     separated.skip(1).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_year_is_always_named() {
+        let now = 1_799_077_320_000;
+        let shown = [3, 4].map(|days| moment(now - days * crate::DAY, now, &TimeZone::UTC));
+        assert_eq!(shown, ["Fri  1 Jan 15:42", "2026-12-31 15:42"]);
+        let old = &crate::report::demo::sessions(now, &TimeZone::UTC)[0];
+        assert!(session(old, now, &TimeZone::UTC).contains(" 2026 "));
+    }
 }

@@ -41,6 +41,9 @@ impl Occurrences {
             Column::precise("Took", |row| Some(row.of.length)),
             Column::bar(|row| (row.of.length, row.bucket)),
             Column::<Row>::styled("", |row| {
+                if row.of.length == 0 && row.bucket == Bucket::Approval {
+                    return "not counted as waiting".into();
+                }
                 row.of
                     .call
                     .as_ref()

@@ -64,7 +64,11 @@ impl Turns {
     }
 }
 
-fn describe(Opened { session, segments }: &Opened, zone: &jiff::tz::TimeZone) -> (About, Vec<Row>) {
+fn describe(
+    Opened { session, segments }: &Opened,
+    now: Ms,
+    zone: &jiff::tz::TimeZone,
+) -> (About, Vec<Row>) {
     let time = Time::within(segments, Interval::ALWAYS);
     let away = Some(time[Bucket::Away])
         .filter(|&away| away > 0)
@@ -98,7 +102,7 @@ fn describe(Opened { session, segments }: &Opened, zone: &jiff::tz::TimeZone) ->
             marks: marks::joined(marks::of_turn(turn, &time)),
         }
     };
-    let about = About { title: marks::session(session, zone), heading, time };
+    let about = About { title: marks::session(session, now, zone), heading, time };
     (about, session.turns.iter().enumerate().map(row).collect())
 }
 
@@ -106,7 +110,7 @@ impl Page for Turns {
     fn sync(&mut self, cx: &Context) {
         let key = self.key;
         let loaded = self.loading.poll(cx, move |store, filter| {
-            Ok(describe(&store.session(key, filter.idle_after)?, store.zone()))
+            Ok(describe(&store.session(key, filter.idle_after)?, store.now(), store.zone()))
         });
         if let Some((about, rows)) = loaded {
             self.about = about;

@@ -9,12 +9,13 @@ use jiff::tz::TimeZone;
 use crate::id::Id;
 use crate::report::{Dated, Period, Report, day_of, days, wording};
 use crate::timeline::{Interval, Time};
-use crate::tui::dashboard::pages::marks::LONG_AGO;
 use crate::tui::dashboard::widgets::{Column, Table};
 use crate::{DAY, Ms};
 
 /// In a period up to this long, a day without work has its row too.
 const LONGEST_WITH_GAPS: Ms = 100 * DAY;
+/// With an older day among them, all rows show their year.
+const LONG_AGO: Ms = 300 * DAY;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grain {

@@ -90,7 +90,7 @@ fn load(
     facts.extend(marks::of_turn(turn, &time).iter().map(ToString::to_string));
     facts.extend(turn.model.iter().map(ToString::to_string));
     let about = About {
-        session: marks::session(&session, zone),
+        session: marks::session(&session, store.now(), zone),
         heading: facts.join(" · "),
         turns: session.turns.len(),
         length: scale.length(),
