@@ -145,10 +145,12 @@ impl<T> Table<T> {
     fn arrange(&mut self) {
         self.sorted = (0..self.rows.len()).collect();
         if let Some(Sort { column, down }) = self.sort {
-            let key = |&index: &usize| self.columns[column].sort_key(&self.rows[index]);
+            // Not `sort_by_cached_key`: it makes equal keys differ, and most rows share a name.
+            let keys: Vec<_> =
+                self.rows.iter().map(|row| self.columns[column].sort_key(row)).collect();
             match down {
-                true => self.sorted.sort_by_cached_key(|index| Reverse(key(index))),
-                false => self.sorted.sort_by_cached_key(key),
+                true => self.sorted.sort_by_key(|&index| Reverse(&keys[index])),
+                false => self.sorted.sort_by_key(|&index| &keys[index]),
             }
         }
         self.sift();
