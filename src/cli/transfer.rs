@@ -39,6 +39,9 @@ pub fn export(env: &Env) -> Result<ExitCode> {
 
 pub fn import(args: &Args, env: &Env) -> Result<ExitCode> {
     let settings = Settings::user(env);
+    if let Some(unread) = settings.unread_files().next() {
+        bail!("{unread}");
+    }
     if let Some(key) = [Key::Enabled, Key::History].into_iter().find(|&key| !settings.on(key)) {
         let setting = key.setting();
         bail!(

@@ -82,6 +82,9 @@ impl Context<'_> {
                 "Claude Code, Codex and Pi have no transcripts here. If yours are elsewhere, name \
                  the folder: `timestamps stats --transcripts PATH`".into()
             }
+            _ if self.settings.is_paused() => {
+                "No sessions: nothing is recorded until the settings can be read.".into()
+            }
             (_, Some(Key::Enabled)) => {
                 "No sessions: nothing is recorded while ENABLED is off. Turn it on: `timestamps configure --enabled=on`".into()
             }

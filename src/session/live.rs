@@ -285,9 +285,11 @@ impl<'a> Live<'a> {
         let (Some(data), file) = (&self.data, self.file.take()) else { return Ok(()) };
         let header = &mut self.state.timeline.header;
         header.project.take_if(|_| !self.settings.on(Key::Projects));
-        self.state.unrecorded |= !self.settings.on(Key::History);
+        // A pause leaves no mark, so that a backfill can make up for it.
+        let is_paused = self.settings.is_paused();
+        self.state.unrecorded |= !self.settings.on(Key::History) && !is_paused;
         let recorded = match !self.state.unrecorded {
-            true if self.events.is_empty() => Ok(()),
+            true if self.events.is_empty() || is_paused => Ok(()),
             true => journal::append(data, header, &self.events, file.is_some()),
             false => journal::leave_unrecorded(data, header.key(), &self.new_turns),
         };

@@ -138,7 +138,12 @@ impl Settings {
             Ok(None) => return,
             Ok(Some(bytes)) => (self.apply(&bytes, origin), bytes),
             Err(error) => {
-                (vec![(None, format!("cannot read it, so it sets nothing: {error}"))], Vec::new())
+                // It may be the file that turns these off.
+                for key in [Key::History, Key::CommandMemory] {
+                    self.store(key, "off".into(), origin);
+                }
+                let why = format!("cannot read it, so HISTORY and COMMAND_MEMORY are off: {error}");
+                (vec![(None, why)], Vec::new())
             }
         };
         self.sources.push(Source { origin, shown: env.display(&path), path, bytes, faults });
@@ -273,7 +278,12 @@ impl Settings {
     /// A sentence for each file that cannot be read at all.
     pub fn unread_files(&self) -> impl Iterator<Item = String> {
         let whole = self.problems().into_iter().filter(|problem| problem.line.is_none());
-        whole.map(|problem| format!("{problem}. Until it is mended, what it turns off is on."))
+        whole.map(|problem| format!("{problem}. Mend or move that file."))
+    }
+
+    /// Whether recording only waits for a file that cannot be read.
+    pub fn is_paused(&self) -> bool {
+        self.sources.iter().flat_map(|source| &source.faults).any(|(line, _)| line.is_none())
     }
 
     /// Where the user's file is or would be. `None` without a home directory.

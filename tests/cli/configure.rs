@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use timestamps::settings::{Group, Key, NAMED_MARKERS, PRESETS, Trust};
 
+use crate::replay::capture::Capture;
 use crate::support::terminal::{DOWN, ENTER, ESC, RIGHT, Terminal};
 use crate::support::{Outcome, Sandbox, fixture, snapshot};
 
@@ -311,6 +312,23 @@ fn a_file_that_cannot_be_read_is_named_by_reports_and_at_session_start() {
         Outcome::fed(&mut sandbox.command(&["hook", "--client", "claude"]), start.to_string());
     for said in [hook.success(), sandbox.stdout(&["stats"]), sandbox.stdout(&["commands"])] {
         assert!(said.contains("claude-timestamp.conf: cannot read it"), "{said}");
+    }
+}
+
+#[test]
+fn nothing_is_recorded_while_a_file_cannot_be_read_and_nothing_is_lost() {
+    for file in [USER, PROJECT] {
+        let mut capture = Capture::new("claude", "basic");
+        fs::create_dir_all(capture.sandbox.path(file)).unwrap();
+        capture.play();
+        capture.finish_transcripts();
+        let sandbox = capture.sandbox;
+        assert_eq!(sandbox.json(&["stats", "--json"])["turns"], 0, "{file}");
+        assert_eq!(sandbox.json(&["commands", "--json"])["commands"], serde_json::json!([]));
+        assert!(!sandbox.run(&["doctor"]).stdout.contains("--reset=HISTORY"), "{file}");
+
+        fs::remove_dir(sandbox.path(file)).unwrap();
+        assert_eq!(sandbox.json(&["stats", "--json"])["turns"], 2, "{file}");
     }
 }
 
