@@ -30,6 +30,12 @@ impl Run {
         Self { expected, ..self }
     }
 
+    /// For output so large that collecting it would be most of what is timed.
+    pub fn unheard(mut self) -> Self {
+        self.command.stdout(Stdio::null());
+        self
+    }
+
     pub fn time(mut self) -> Duration {
         self.command.stdin(self.input.map_or_else(Stdio::null, Stdio::from));
         let started = Instant::now();

@@ -6,7 +6,7 @@ use crate::support::Outcome;
 use crate::table::{self, ratio, size, time};
 use crate::workbench::{FULL_HISTORY, NAMES_KEPT, Workbench};
 
-const COMMANDS: [&str; 22] = [
+const COMMANDS: [&str; 21] = [
     "stats --json",
     "stats --plain",
     "stats --csv",
@@ -28,7 +28,6 @@ const COMMANDS: [&str; 22] = [
     "preview",
     "configure --show",
     "doctor",
-    "export",
 ];
 
 pub fn run(bench: &Workbench) {
@@ -48,6 +47,7 @@ pub fn run(bench: &Workbench) {
                 let run = home.start(&line.split(' ').collect::<Vec<_>>());
                 samples.take(&format!("{sessions} `{command}`"), run);
             }
+            samples.take(&format!("{sessions} `export`"), home.start(&["export"]).unheard());
             other.delete_history();
             for name in ["`import`", "`import` again"] {
                 let run = other.start(&["import", "export.jsonl"]);
