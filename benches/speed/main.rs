@@ -26,7 +26,7 @@ pub struct Options {
     /// A folder of transcripts to build corpora from [default: the tests' fixtures]
     #[arg(long, value_name = "DIR")]
     transcripts: Option<PathBuf>,
-    /// Where corpora and ccusage are kept between runs; they take about 8 GB
+    /// Where corpora and ccusage are kept between runs; they take about 15 GB
     #[arg(long, value_name = "DIR", default_value = env!("CARGO_TARGET_TMPDIR"))]
     cache: PathBuf,
     /// Multiplies every size and number of rounds: 0.01 makes a quick trial
