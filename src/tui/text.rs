@@ -16,8 +16,15 @@ pub fn fit(text: &str, cells: usize) -> String {
     match cells {
         _ if width(&text) <= cells => text.into_owned(),
         0 => String::new(),
-        _ => format!("{}…", head(&text, cells - 1)),
+        _ => format!("{}…", without_cut_figure(&text, head(&text, cells - 1))),
     }
+}
+
+/// `1m3…` would read as another time than `1m31s`.
+fn without_cut_figure<'a>(whole: &str, kept: &'a str) -> &'a str {
+    let is_mid_word = whole[kept.len()..].starts_with(|c: char| c.is_ascii_alphanumeric());
+    let figure = |(_, last): &(&str, &str)| last.starts_with(|c: char| c.is_ascii_digit());
+    kept.rsplit_once(' ').filter(figure).filter(|_| is_mid_word).map_or(kept, |(before, _)| before)
 }
 
 /// As [`fit`], then filled with spaces to exactly `cells`.
@@ -99,6 +106,13 @@ pub fn wrap(text: &str, cells: usize) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_figure_shows_whole_or_not_at_all() {
+        let cut = [9, 12, 14].map(|cells| fit("usually 1m31s here", cells));
+        assert_eq!(cut, ["usually …", "usually…", "usually 1m31s…"]);
+        assert_eq!(fit("2027-report", 7), "2027-r…");
+    }
 
     #[test]
     fn wide_characters_keep_to_their_column() {
