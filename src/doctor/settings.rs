@@ -13,7 +13,7 @@ const SWITCHES: [(Key, &str); 3] = [
 ];
 
 pub fn examine(env: &Env, settings: &Settings) -> Vec<Finding> {
-    let mut findings = vec![files(env, settings)];
+    let mut findings = Vec::from_iter((!settings.is_paused()).then(|| files(env, settings)));
     findings.extend(settings.problems().iter().map(|problem| {
         let fix = if problem.line.is_some() {
             "correct or delete that line"

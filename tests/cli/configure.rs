@@ -325,7 +325,8 @@ fn nothing_is_recorded_while_a_file_cannot_be_read_and_nothing_is_lost() {
         let sandbox = capture.sandbox;
         assert_eq!(sandbox.json(&["stats", "--json"])["turns"], 0, "{file}");
         assert_eq!(sandbox.json(&["commands", "--json"])["commands"], serde_json::json!([]));
-        assert!(!sandbox.run(&["doctor"]).stdout.contains("--reset=HISTORY"), "{file}");
+        let doctor = sandbox.run(&["doctor"]).stdout;
+        assert!(!doctor.contains("--reset=HISTORY") && !doctor.contains("✓ from"), "{doctor}");
 
         fs::remove_dir(sandbox.path(file)).unwrap();
         assert_eq!(sandbox.json(&["stats", "--json"])["turns"], 2, "{file}");
