@@ -22,8 +22,7 @@ pub fn examine(env: &Env, settings: &Settings) -> Vec<Finding> {
         };
         Finding::problem(problem.to_string(), fix)
     }));
-    let is_turned_off = |key| !(settings.on(key) || key == Key::History && settings.is_paused());
-    findings.extend(SWITCHES.into_iter().filter(|(key, _)| is_turned_off(*key)).map(
+    findings.extend(SWITCHES.into_iter().filter(|(key, _)| settings.is_turned_off(*key)).map(
         |(key, effect)| {
             Finding::note(
                 format!("{key}={}, so {effect}", settings.text(key)),

@@ -286,12 +286,13 @@ impl<'a> Live<'a> {
         let header = &mut self.state.timeline.header;
         header.project.take_if(|_| !self.settings.on(Key::Projects));
         // A pause leaves no mark, so that a backfill can make up for it.
-        let is_paused = self.settings.is_paused();
-        self.state.unrecorded |= !self.settings.on(Key::History) && !is_paused;
-        let recorded = match !self.state.unrecorded {
-            true if self.events.is_empty() || is_paused => Ok(()),
-            true => journal::append(data, header, &self.events, file.is_some()),
-            false => journal::leave_unrecorded(data, header.key(), &self.new_turns),
+        self.state.unrecorded |= self.settings.is_turned_off(Key::History);
+        let recorded = if self.state.unrecorded {
+            journal::leave_unrecorded(data, header.key(), &self.new_turns)
+        } else if self.events.is_empty() || self.settings.is_paused() {
+            Ok(())
+        } else {
+            journal::append(data, header, &self.events, file.is_some())
         };
         if self.is_milestone {
             recent::update(data, &self.state, self.now)?;

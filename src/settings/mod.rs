@@ -32,6 +32,8 @@ use syntax::Entry;
 const FILE: &str = ".claude/claude-timestamp.conf";
 /// Names the only file to read.
 pub const FILE_VARIABLE: &str = "CLAUDE_TIMESTAMP_CONFIG";
+/// Off while a file cannot be read, since it may be the one that turns them off.
+const PAUSED: [Key; 2] = [Key::History, Key::CommandMemory];
 const MOST_ANCESTORS: usize = 40;
 /// The plugin wrote this limit into its users' files unasked. It counts only beside [`CONFIRMED`].
 const UNASKED_LIMIT: &str = "200";
@@ -138,8 +140,7 @@ impl Settings {
             Ok(None) => return,
             Ok(Some(bytes)) => (self.apply(&bytes, origin), bytes),
             Err(error) => {
-                // It may be the file that turns these off.
-                for key in [Key::History, Key::CommandMemory] {
+                for key in PAUSED {
                     self.store(key, "off".into(), origin);
                 }
                 let why = format!("cannot read it, so HISTORY and COMMAND_MEMORY are off: {error}");
@@ -284,6 +285,12 @@ impl Settings {
     /// Whether recording only waits for a file that cannot be read.
     pub fn is_paused(&self) -> bool {
         self.sources.iter().flat_map(|source| &source.faults).any(|(line, _)| line.is_none())
+    }
+
+    /// Whether a switch is off, and not merely paused.
+    pub fn is_turned_off(&self, key: Key) -> bool {
+        let is_paused = PAUSED.contains(&key) && self.is_paused();
+        !self.on(key) && !is_paused
     }
 
     /// Where the user's file is or would be. `None` without a home directory.
